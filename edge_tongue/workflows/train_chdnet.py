@@ -14,8 +14,8 @@ import sklearn
 
 from edge_tongue.data.attributes import AttributeMatrix, attribute_matrix, match_labels
 from edge_tongue.data.cache import Crops
-from edge_tongue.data.dataset import Columns, Example, read_examples
-from edge_tongue.data.splits import assign_splits, inseparable
+from edge_tongue.data.dataset import Columns, Example
+from edge_tongue.data.splits import inseparable
 from edge_tongue.data.synthetic import is_synthetic
 from edge_tongue.evaluation.metrics import answers, score
 from edge_tongue.models.chdnet import CHDNet, CHDNetConfig
@@ -29,7 +29,7 @@ from edge_tongue.training.chdnet_fit import Fitting, Grid, Labelled, check_size,
 from edge_tongue.training.chdnet_settings import checked, checked_grid
 from edge_tongue.training.device import pick_device
 from edge_tongue.training.run import RUN, Run
-from edge_tongue.workflows.training_data import prepare
+from edge_tongue.workflows.training_data import prepare, split_examples
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def train_chdnet(
     fitting = Fitting(checked_grid(grid or {}), contiguous, str(pick_device(device)))
 
     with written_whole(out, force, RUN) as folder:
-        examples = assign_splits(read_examples(Path(data), columns or Columns()), seed)
+        examples = split_examples(Path(data), columns or Columns(), seed)
         check_size(config, sum(example.split == "train" for example in examples))
         classes = attribute_matrix(example.label for example in examples).classes
         photos = prepare(

@@ -10,7 +10,8 @@ from typing import Any
 
 from edge_tongue.data.attributes import match_labels
 from edge_tongue.data.cache import Crops, listed, unreadable
-from edge_tongue.data.dataset import Example
+from edge_tongue.data.dataset import Columns, Example, read_examples
+from edge_tongue.data.splits import assign_splits
 from edge_tongue.runtime.errors import GreyscalePhoto, InputError, PhotoError
 from edge_tongue.runtime.ort_engine import OrtEngine
 from edge_tongue.runtime.parallel import ordered_map
@@ -39,6 +40,11 @@ class TrainingData:
             {"path": str(r.example.path), "status": r.status, "message": r.message}
             for r in self.train.refused + self.val.refused
         ]
+
+
+def split_examples(data: Path, columns: Columns, seed: int) -> list[Example]:
+    """The examples of ``data`` that a model may be trained and judged on, each with its split."""
+    return assign_splits(read_examples(data, columns), seed)
 
 
 def prepare(
