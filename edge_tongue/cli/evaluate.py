@@ -17,7 +17,8 @@ def command(
         bool, Option("--contiguous", help="Cross-validate once, with folds in file order.")
     ] = False,
     seed: Annotated[int, Option(min=0, help="Seeds the folds.")] = 0,
-    report: Annotated[Path | None, Option(help="An .html page to write, with the ROC.")] = None,
+    report: Annotated[Path | None, Option(help="The .html page to write the report to.")] = None,
+    no_report: Annotated[bool, Option("--no-report", help="Write no report.")] = False,
     image_column: common.ImageColumn = None,
     label_column: common.LabelColumn = None,
     subject_column: common.SubjectColumn = None,
@@ -25,9 +26,11 @@ def command(
     force: common.Force = False,
     json: common.Json = False,
 ) -> None:
-    """Measure accuracy, or cross-validate a CHDNet run's settings."""
-    from edge_tongue import Columns, evaluate
+    """Measure accuracy and write a report, or cross-validate a CHDNet run's settings."""
+    from edge_tongue import Columns, InputError, evaluate
 
+    if report and no_report:
+        raise InputError("Give --report or --no-report, not both.")
     columns = Columns(image_column, label_column, subject_column, photos)
     evaluation = evaluate(
         model,
@@ -38,7 +41,7 @@ def command(
         repeats=repeats,
         contiguous=contiguous,
         seed=seed,
-        report=report,
+        report=False if no_report else report,
         columns=columns,
         force=force,
     )

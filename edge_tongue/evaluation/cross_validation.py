@@ -39,9 +39,12 @@ class Plan:
         if self.seed < 0:
             raise InputError(f"--seed must be 0 or more, not {self.seed}.")
 
+    @property
+    def order(self) -> str:
+        return "contiguous" if self.contiguous else "shuffled"
+
     def __str__(self) -> str:
-        order = "contiguous" if self.contiguous else "shuffled"
-        return f"{self.repeats} × {self.folds} {order} folds"
+        return f"{self.repeats} × {self.folds} {self.order} folds"
 
     def rounds(self, labels: np.ndarray, groups: np.ndarray, classes: Sequence[str]) -> list[Round]:
         """Each photo is tested once a repeat. More repeats leave the earlier ones as they were."""

@@ -7,6 +7,7 @@ from pathlib import Path
 import jinja2
 
 from edge_tongue.report import plots
+from edge_tongue.report.page_files import replace_page
 from edge_tongue.runtime.outcomes import NOTICE
 
 _TEMPLATES = jinja2.Environment(
@@ -28,4 +29,4 @@ def write_page(path: Path, template: str, note: str = "", **values: object) -> N
     """``note`` is shown above all else: it marks a page that comes from the synthetic demo."""
     page = render(template, note=note, **values)
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(page, encoding="utf-8", errors="xmlcharrefreplace")
+    replace_page(path, page)

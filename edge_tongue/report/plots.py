@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import cast
 
 import numpy as np
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from PIL import Image
@@ -32,7 +33,10 @@ def new_axes(width: float, height: float) -> Axes:
 
 def svg(axes: Axes) -> str:
     file = io.BytesIO()
-    cast(Figure, axes.figure).savefig(file, format="svg", metadata={"Date": None, "Creator": None})
+    figure = cast(Figure, axes.figure)
+    # With no date and no random identifiers, the same result gives the same page.
+    with rc_context({"svg.hashsalt": "edge-tongue"}):
+        figure.savefig(file, format="svg", metadata={"Date": None, "Creator": None})
     return data_address(file.getvalue(), "image/svg+xml")
 
 

@@ -9,13 +9,16 @@ from pathlib import Path
 
 from edge_tongue.data.labels import class_key
 from edge_tongue.data.wording import listing
+from edge_tongue.evaluation.attributes import AttributeScores
 from edge_tongue.evaluation.cross_validation import Plan
 from edge_tongue.evaluation.detection import Detection
 from edge_tongue.evaluation.metrics import Scores
+from edge_tongue.evaluation.reliability import Reliability
 from edge_tongue.runtime.compare import Estimate
 from edge_tongue.runtime.display import table
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.outcomes import labelled
+from edge_tongue.workflows.evaluation_overlap import Overlap
 
 _HEALTHY = re.compile(
     r"\b(normals?|healthy|controls?|negative|none|false|absent|gentleness"
@@ -30,6 +33,12 @@ class Evaluation(Scores):
     engine: str
     trained_on: int | None
     """How many of the photos the run was trained or validated on. A bundle cannot know."""
+    overlap: Overlap
+    """The same in detail. For a bundle, it goes by the splits that the photos came with."""
+    refusals: dict[str, int]
+    """By status, the number of photos."""
+    reliability: Reliability | None
+    attributes: dict[str, AttributeScores]
     positive: str | None
     detection: list[Detection]
     """Of the positive class, if there is one."""
@@ -39,11 +48,18 @@ class Evaluation(Scores):
     note: str
 
     @property
+    def kind(self) -> str:
+        """For the report's file name."""
+        return self.split
+
+    @property
     def heading(self) -> str:
         heading = f"{self.photos} photos ({self.split}), in {self.engine}"
         if self.trained_on:
             return f"{heading}. NOT A FAIR TEST: training used {self.trained_on} of these photos"
-        if self.trained_on is None and self.split != "test":
+        if self.overlap.same_subject:
+            return f"{heading}. Training saw the subjects of {self.overlap.same_subject} of them"
+        if self.split != "test" and (self.trained_on is None or self.overlap.unchecked):
             return f"{heading}. A fair test only if training used none of these photos"
         return heading
 
@@ -55,6 +71,7 @@ class Evaluation(Scores):
         return _text(
             self,
             f"Balanced accuracy {self.balanced_accuracy}",
+            *([f"Calibration error {self.reliability.error:.1%}"] if self.reliability else []),
             table([["", "photos", "recall", "precision"], *rows]),
         )
 
@@ -74,6 +91,11 @@ class CrossValidation:
     unreadable: list[str]
     report: Path | None
     note: str
+
+    @property
+    def kind(self) -> str:
+        """For the report's file name."""
+        return self.plan.order
 
     @property
     def heading(self) -> str:

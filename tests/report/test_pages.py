@@ -1,27 +1,13 @@
 import re
 import shutil
-from html.parser import HTMLParser
 
 import pytest
 from PIL import Image
 
 import edge_tongue
+from tests.report.reading import Page
 
 AWKWARD = '<b>&"舌'
-
-
-class Page(HTMLParser):
-    def __init__(self, path):
-        super().__init__()
-        self.text, self.tags, self.addresses = "", set(), []
-        self.feed(path.read_text("utf-8"))
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.add(tag)
-        self.addresses += [value for name, value in attributes if name in ("src", "href")]
-
-    def handle_data(self, data):
-        self.text += data
 
 
 @pytest.fixture(scope="module")

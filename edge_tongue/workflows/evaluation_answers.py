@@ -1,0 +1,88 @@
+"""Puts labelled photos to a run or to a bundle, and gives their answers in one form."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from edge_tongue.data import cache
+from edge_tongue.data.attributes import AttributeMatrix, match_labels
+from edge_tongue.data.dataset import Example
+from edge_tongue.evaluation.detection import Answered
+from edge_tongue.progress import track
+from edge_tongue.runtime.predictor import Predictor
+
+if TYPE_CHECKING:
+    from edge_tongue.training.run import Run
+
+
+@dataclass(frozen=True)
+class Answers(Answered):
+    attributes: np.ndarray
+    """(photos, attributes). A refused photo's row is NaN."""
+    matrix: AttributeMatrix
+    refusals: dict[str, int]
+    """By status, the number of photos."""
+    unreadable: list[str]
+    engine: str
+    note: str
+
+
+def ask_bundle(predictor: Predictor, examples: list[Example]) -> Answers:
+    manifest = predictor.manifest
+    truth = match_labels(examples, manifest.classes)
+    probabilities, attributes, refused = [], [], []
+    predictions = predictor.predict_many(example.path for example in examples)
+    for p in track(predictions, "Predicting", len(examples)):
+        probabilities.append([p.probabilities.get(name, np.nan) for name in manifest.classes])
+        attributes.append([p.attributes.get(name, np.nan) for name in manifest.attributes])
+        refused += [p] if p.label is None else []
+    return Answers(
+        truth=np.array(truth),
+        probabilities=np.array(probabilities),
+        attributes=np.array(attributes),
+        matrix=AttributeMatrix(manifest.classes, manifest.attributes, manifest.attribute_matrix),
+        refusals=dict(Counter(p.status for p in refused)),
+        unreadable=[p.message for p in refused if p.status == "error"],
+        engine=predictor.engine,
+        note=manifest.note,
+    )
+
+
+def ask_run(run: Run, examples: list[Example]) -> Answers:
+    matrix = run.matrix
+    match_labels(examples, matrix.classes)  # before the photos are read, which takes long
+    crops = run.crops(examples)
+    outputs = _outputs(run, crops)
+
+    def with_refusals(name: str, width: int) -> np.ndarray:
+        rows = np.full((len(examples), width), np.nan)
+        rows[: len(crops)] = outputs.get(name, np.nan)
+        return rows
+
+    in_order = crops.examples + [refusal.example for refusal in crops.refused]
+    return Answers(
+        truth=np.array(match_labels(in_order, matrix.classes)),
+        probabilities=with_refusals("probabilities", len(matrix.classes)),
+        attributes=with_refusals("attributes", len(matrix.attributes)),
+        matrix=matrix,
+        refusals=dict(Counter(refusal.status for refusal in crops.refused)),
+        unreadable=cache.unreadable(crops),
+        engine="PyTorch FP32",
+        note=run.note,
+    )
+
+
+def _outputs(run: Run, crops: cache.Crops) -> dict[str, np.ndarray]:
+    import torch
+
+    parts: dict[str, list[np.ndarray]] = {}
+    with torch.no_grad():
+        for batch in track(cache.batched(crops, 8), "Running PyTorch", -(-len(crops) // 8)):
+            outputs = run.model(torch.from_numpy(batch))
+            for name in outputs.keys() & {"probabilities", "attributes"}:
+                parts.setdefault(name, []).append(outputs[name].numpy())
+    return {name: np.concatenate(rows) for name, rows in parts.items()}

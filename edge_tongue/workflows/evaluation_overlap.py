@@ -1,0 +1,91 @@
+"""Which of the photos that a model is tested on it has met before."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from edge_tongue.data.dataset import Example
+from edge_tongue.data.labels import class_key
+from edge_tongue.data.splits import inseparable
+from edge_tongue.data.wording import fold
+
+_USED = ("train", "val")
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """Numbers of photos. Each counts once, under the first of the first three that fits it."""
+
+    train: int
+    val: int
+    same_subject: int = 0
+    """Other photos, of a subject that train or val has too."""
+    by_name: int = 0
+    """Of ``train`` and ``val``, those known only by the name and label of a photo that is gone."""
+    unchecked: int = 0
+    """The run's train and val photos that are gone, so that a renamed copy would pass."""
+
+
+def marked_overlap(examples: Sequence[Example]) -> Overlap:
+    """Going by the splits that the photos came with, which is all there is for a bundle."""
+    splits = Counter(example.split for example in examples)
+    return Overlap(splits["train"], splits["val"])
+
+
+def overlap(examples: Sequence[Example], own: Sequence[Example]) -> Overlap:
+    """Of ``examples`` with a run's ``own``: the same file, or a copy of it under any name."""
+    gone = {example for example in own if not example.path.is_file()}
+    used = [example for example in own if example.split in _USED]
+    subjects = {fold(example.subject) for example in used if example.subject}
+    split_of = {example.path: example.split for example in own}
+    copied = _copied(examples, [example for example in used if example not in gone])
+    namesakes = _Namesakes(gone)
+
+    counts: Counter[str] = Counter()
+    for example in examples:
+        splits = {split_of.get(example.path), *copied.get(example, ())}
+        if splits == {None} and (split := namesakes.split_of(example)) in _USED:
+            splits.add(split)
+            counts["by_name"] += 1
+        if met := [split for split in _USED if split in splits]:
+            counts[met[0]] += 1
+        elif example.subject and fold(example.subject) in subjects:
+            counts["same_subject"] += 1
+    return Overlap(
+        *(counts[name] for name in (*_USED, "same_subject", "by_name")),
+        unchecked=sum(example.split in _USED for example in gone),
+    )
+
+
+def _copied(examples: Sequence[Example], used: list[Example]) -> dict[Example, set[str | None]]:
+    """By example, the splits in which ``used`` has the same picture."""
+    photos = used + [example for example in examples if example.path.is_file()]
+    found = {}
+    for group in inseparable([replace(photo, subject=None) for photo in photos], ()):
+        splits = {photos[index].split for index in group if index < len(used)}
+        found.update({photos[index]: splits for index in group if index >= len(used)})
+    return found
+
+
+class _Namesakes:
+    """Knows photos that have been moved, by their label and as much of their path as is left."""
+
+    def __init__(self, gone: set[Example]) -> None:
+        self._splits = defaultdict(set)
+        for example in gone:
+            for ending in self._endings(example):
+                self._splits[ending].add(example.split)
+
+    def split_of(self, example: Example) -> str | None:
+        """None if there is no such photo, or if several splits had one."""
+        matches = (self._splits[end] for end in self._endings(example) if end in self._splits)
+        splits = next(matches, set())
+        return next(iter(splits)) if len(splits) == 1 else None
+
+    @staticmethod
+    def _endings(example: Example) -> Iterator[tuple[str, ...]]:
+        """The longest first."""
+        label, parts = class_key(example.label), example.path.parts
+        return ((label, *parts[start:]) for start in range(len(parts)))
