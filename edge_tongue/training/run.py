@@ -73,11 +73,20 @@ class Run:
         return Crops(examples, self.preprocessing, locator, jitter)
 
     @torch.no_grad()
+    def outputs(self, crops: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
+        """PyTorch's ``probabilities`` (photos, classes) and ``attributes`` (photos, attributes)."""
+        widths = {"probabilities": self.matrix.classes, "attributes": self.matrix.attributes}
+        rows = {name: np.zeros((len(crops), len(of)), np.float32) for name, of in widths.items()}
+        batches = track(batched(crops, _BATCH), "Running PyTorch", math.ceil(len(crops) / _BATCH))
+        for number, batch in enumerate(batches):
+            for name, value in self.model(torch.from_numpy(batch)).items():
+                if name in rows:
+                    rows[name][number * _BATCH :][: len(batch)] = value
+        return rows
+
     def probabilities(self, crops: Sequence[np.ndarray]) -> np.ndarray:
         """PyTorch's answers in FP32, (photos, classes): what every export is held to."""
-        batches = track(batched(crops, _BATCH), "Running PyTorch", math.ceil(len(crops) / _BATCH))
-        rows = [self.model(torch.from_numpy(batch))["probabilities"].numpy() for batch in batches]
-        return np.concatenate([np.zeros((0, len(self.matrix.classes)), np.float32), *rows])
+        return self.outputs(crops)["probabilities"]
 
     def split(self, name: str) -> list[Example]:
         return [example for example in self.examples if example.split == name]
