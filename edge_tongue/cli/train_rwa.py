@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -61,4 +62,5 @@ def command(
         device=device,
         force=force,
     )
-    common.show(trained, json)
+    if os.environ.get("RANK", "0") == "0":  # under torchrun, one process speaks for all
+        common.show(trained, json)

@@ -1,4 +1,4 @@
-"""Runs and bundles are written whole or not at all."""
+"""Runs, bundles and pages are written whole or not at all."""
 
 from __future__ import annotations
 
@@ -43,6 +43,16 @@ def written_whole(path: str | os.PathLike[str], force: bool, marker: str) -> Ite
         kept = staging.rename(target.with_name(f"{target.name}-{uuid.uuid4().hex[:8]}"))
         raise InputError(f"{path} was taken meanwhile, so the result is in {kept}.") from error
     shutil.rmtree(old, ignore_errors=True)
+
+
+def write_whole(file: Path, content: bytes) -> None:
+    """Replace ``file`` at once. If that fails, as on a full disk, it stays as it was."""
+    aside = _beside(file, "partial")
+    try:
+        aside.write_bytes(content)
+        aside.replace(file)
+    finally:
+        aside.unlink(missing_ok=True)
 
 
 def _beside(target: Path, state: str) -> Path:

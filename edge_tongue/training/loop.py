@@ -1,4 +1,4 @@
-"""The RWA training loop."""
+"""The RWA training loop, for labels and for distillation alike."""
 
 from __future__ import annotations
 
@@ -6,130 +6,120 @@ import copy
 import logging
 import math
 import time
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import chain
 
 import numpy as np
 import torch
-import torch.nn.functional as F
-from torch import Tensor
+from torch import nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from edge_tongue.data.cache import Crops, batched
-from edge_tongue.models.rwa import RWA
 from edge_tongue.progress import track
-from edge_tongue.runtime import resample
-from edge_tongue.runtime.errors import CheckFailed
-from edge_tongue.training.device import mixed_precision
+from edge_tongue.runtime.errors import CheckFailed, InputError
+from edge_tongue.runtime.parallel import ordered_map
+from edge_tongue.training.checkpoint import Checkpoints, Epoch, Progress
+from edge_tongue.training.lesson import Lesson
 from edge_tongue.training.recipes import Recipe
+from edge_tongue.training.team import Team
+from edge_tongue.training.validation import Validation
 
 log = logging.getLogger(__name__)
 
 _LARGEST_GRADIENT = 10.0  # equation 26 has no bound, and diverges at the paper's rate without this
-_TEMPERATURES = torch.logspace(-1.5, 1, 251)
 
 
 @dataclass(frozen=True)
-class Epoch:
-    size: int
-    train_loss: float
-    val_accuracy: float
-    val_loss: float
-    """Cross-entropy at ``temperature``."""
-    temperature: float
-    seconds: float
+class Trainer:
+    recipe: Recipe
+    epochs: int
+    seed: int
+    team: Team
+    checkpoints: Checkpoints
+
+    def fit(self, lesson: Lesson, val: Validation) -> tuple[list[Epoch], int]:
+        """Leave the lesson's model on the CPU at its best epoch, with its temperature fitted.
+
+        Returns every epoch's record, and the index of the best.
+        """
+        model, recipe = lesson.model, self.recipe
+        sizes = [recipe.size(val.size, (e + 0.5) / self.epochs) for e in range(self.epochs - 1)]
+        sizes.append(val.size)
+        # Batches of nearly equal size: a last one of a single photo would break normalization.
+        steps = math.ceil(len(lesson) / recipe.batch_size)
+        if len(lesson) // steps < self.team.size:
+            raise InputError(f"A batch is too small to share among {self.team.size} processes.")
+        file = self.checkpoints.file_for(
+            (model.config, recipe.name, recipe.learning_rate, sizes, steps, self.seed),
+            chain((t.numpy() for t in lesson.state_dict().values()), lesson.content(), val.content),
+        )
+
+        lesson.to(self.team.device, memory_format=torch.channels_last)
+        decay = 1 - 1 / max(recipe.averaging * self.epochs * steps, 1)
+        averaged = AveragedModel(model, multi_avg_fn=get_ema_multi_avg_fn(decay), use_buffers=True)
+        best = copy.deepcopy(model)
+        progress = Progress(
+            nn.ModuleDict({"lesson": lesson, "averaged": averaged, "best": best}),
+            recipe.optimizer(lesson.parameters(), recipe.learning_rate),
+        )
+        self.checkpoints.resume(file, progress)
+        shared, history = self.team.in_step(lesson), progress.history
+
+        for epoch, size in list(enumerate(sizes))[len(history) :]:
+            started = time.perf_counter()
+            total = torch.zeros((), device=self.team.device)
+            lesson.train()
+            for step, batch in enumerate(self._batches(lesson, epoch, steps, size)):
+                rate = recipe.learning_rate * recipe.schedule((epoch + step / steps) / self.epochs)
+                for group in progress.optimizer.param_groups:
+                    group["lr"] = rate
+                loss = shared(*(torch.from_numpy(array).to(self.team.device) for array in batch))
+                progress.optimizer.zero_grad()
+                loss.backward()
+                nn.utils.clip_grad_norm_(lesson.parameters(), _LARGEST_GRADIENT)
+                progress.optimizer.step()
+                averaged.update_parameters(model)
+                total += loss.detach()
+            if not math.isfinite(mean_loss := self.team.mean(total) / steps):
+                raise CheckFailed(f"Training diverged in epoch {epoch + 1}. Lower --learning-rate.")
+
+            scores = val.score(averaged.module, size)
+            history.append(Epoch(size, mean_loss, *scores, time.perf_counter() - started))
+            if _best(history) == epoch:
+                best.load_state_dict(averaged.module.state_dict())
+            self.checkpoints.save(file, progress)
+            _report(history, sizes)
+
+        model.load_state_dict(best.state_dict())
+        model.temperature.fill_(history[_best(history)].temperature)
+        model.cpu().eval()
+        return history, _best(history)
+
+    def _batches(
+        self, lesson: Lesson, epoch: int, steps: int, size: int
+    ) -> Iterator[tuple[np.ndarray, ...]]:
+        """This process's share of each batch, so that a team takes the steps that one would."""
+        rng = np.random.default_rng([self.seed, epoch])
+        batches = np.array_split(rng.permutation(len(lesson)), steps)
+        if not self.team.leads:
+            rng = rng.spawn(self.team.size)[self.team.rank]
+        torch.manual_seed(int(rng.spawn(1)[0].integers(2**63)))  # for a backbone's dropout
+
+        def share(batch: np.ndarray) -> tuple[np.ndarray, ...]:
+            return lesson.batch(batch[self.team.rank :: self.team.size], rng, size)
+
+        # A GPU need not wait for its next batch. On a CPU, the thread would only take a core away.
+        on_cpu = self.team.device.type == "cpu"
+        made = map(share, batches) if on_cpu else ordered_map(share, batches, workers=1)
+        return (
+            track(made, f"Epoch {epoch + 1} of {self.epochs}", steps) if self.team.leads else made
+        )
 
 
-def fit(
-    model: RWA,
-    train: tuple[Crops, list[int]],
-    val: tuple[Crops, list[int]],
-    recipe: Recipe,
-    epochs: int,
-    seed: int,
-    device: torch.device,
-) -> tuple[list[Epoch], int]:
-    """Leave ``model`` on the CPU at its best epoch, with its temperature fitted.
-
-    Returns every epoch's record, and the index of the best.
-    """
-    crops, labels = train[0], torch.tensor(train[1])
-    model.start_from_prior(labels)
-    model.to(device, memory_format=torch.channels_last)
-    optimizer = recipe.optimizer(model.parameters(), recipe.learning_rate)
-    sizes = [recipe.size(crops.preprocessing.size, (e + 0.5) / epochs) for e in range(epochs)]
-    sizes[-1] = crops.preprocessing.size
-    # Batches of nearly equal size: a last one of a single photo would break batch normalization.
-    steps = math.ceil(len(crops) / recipe.batch_size)
-    decay = 1 - 1 / max(recipe.averaging * epochs * steps, 1)
-    averaged = AveragedModel(model, multi_avg_fn=get_ema_multi_avg_fn(decay), use_buffers=True)
-
-    history: list[Epoch] = []
-    best, best_weights = 0, None
-    for epoch, size in enumerate(sizes):
-        started = time.perf_counter()
-        rng = np.random.default_rng([seed, epoch])
-        batches = np.array_split(rng.permutation(len(crops)), steps)
-        model.train()
-        total = torch.zeros((), device=device)
-        for step, batch in enumerate(track(batches, f"Epoch {epoch + 1} of {epochs}")):
-            rate = recipe.learning_rate * recipe.schedule((epoch + step / steps) / epochs)
-            for group in optimizer.param_groups:
-                group["lr"] = rate
-            pixels = np.stack([recipe.augment(crops, index, rng, size) for index in batch])
-            with mixed_precision(device):
-                scores = model.score(torch.from_numpy(pixels).to(device))
-            loss = model.loss(scores, labels[batch].to(device))
-            optimizer.zero_grad()
-            loss.backward()
-            torch.nn.utils.clip_grad_norm_(model.parameters(), _LARGEST_GRADIENT)
-            optimizer.step()
-            averaged.update_parameters(model)
-            total += loss.detach()
-        if not total.isfinite():
-            raise CheckFailed(f"Training diverged in epoch {epoch + 1}. Lower --learning-rate.")
-
-        accuracy, val_loss, temperature = _validate(averaged.module, *val, size, device)
-        seconds = time.perf_counter() - started
-        history.append(Epoch(size, total.item() / steps, accuracy, val_loss, temperature, seconds))
-        # By loss: on a few dozen photos, accuracy would choose among the epochs by luck.
-        if size == sizes[-1] and (
-            not best_weights or history[-1].val_loss < history[best].val_loss
-        ):
-            best, best_weights = epoch, copy.deepcopy(averaged.module.state_dict())
-        _report(history, sizes)
-
-    model.load_state_dict(best_weights)
-    model.temperature.fill_(history[best].temperature)
-    model.cpu().eval()
-    return history, best
-
-
-@torch.no_grad()
-def _validate(
-    model: RWA, crops: Crops, labels: list[int], size: int, device: torch.device
-) -> tuple[float, float, float]:
-    """Accuracy, loss and temperature."""
-    model.eval()
-    resized = (resample.crop(crop, resample.whole(crop), size) for crop in crops)
-    with mixed_precision(device):
-        batches = (torch.from_numpy(batch).to(device) for batch in batched(resized))
-        logits = torch.cat([model.score(batch).logits.cpu() for batch in batches])
-    truth = torch.tensor(labels)
-    temperature, loss = fit_temperature(logits, truth)
-    return (logits.argmax(1) == truth).float().mean().item(), loss, temperature
-
-
-def fit_temperature(logits: Tensor, labels: Tensor) -> tuple[float, float]:
-    """The temperature with the least cross-entropy, and that loss.
-
-    The labels are smoothed by one photo's worth, as in Platt scaling: a small split with no
-    mistake in it would otherwise send the temperature to zero, and every probability to 1.
-    """
-    smoothing = 1 / (len(labels) + 2)
-    losses = [F.cross_entropy(logits / t, labels, label_smoothing=smoothing) for t in _TEMPERATURES]
-    loss, index = torch.stack(losses).min(0)
-    return _TEMPERATURES[index].item(), loss.item()
+def _best(history: Sequence[Epoch]) -> int:
+    """By loss, at the largest size: on a few dozen photos, accuracy would choose by luck."""
+    return min(range(len(history)), key=lambda e: (-history[e].size, history[e].val_loss))
 
 
 def _report(history: list[Epoch], sizes: list[int]) -> None:

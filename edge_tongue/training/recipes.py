@@ -19,6 +19,7 @@ _LARGEST_TILT = 15  # degrees
 
 @dataclass(frozen=True)
 class Recipe:
+    name: str
     pretrained: bool
     batch_size: int
     learning_rate: float
@@ -67,6 +68,7 @@ def _shifted(crops: Crops, index: int, rng: np.random.Generator, size: int) -> n
 
 RECIPES = {
     "default": Recipe(
+        name="default",
         pretrained=True,
         batch_size=32,
         learning_rate=5e-4,
@@ -81,6 +83,7 @@ RECIPES = {
         progressive=True,
     ),
     "paper": Recipe(
+        name="paper",
         pretrained=False,
         batch_size=64,
         learning_rate=0.1,

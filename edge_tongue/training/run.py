@@ -32,7 +32,6 @@ from edge_tongue.models.registry import MODELS
 from edge_tongue.progress import track
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.manifest import check_version
-from edge_tongue.runtime.ort_engine import OrtEngine
 from edge_tongue.runtime.outcomes import SYNTHETIC
 from edge_tongue.runtime.pipeline import Preprocessing
 
@@ -69,8 +68,7 @@ class Run:
 
     def crops(self, examples: list[Example], jitter: bool = False) -> Crops:
         """Any photos, cropped as the training photos were."""
-        locator = OrtEngine(self.locator, threads=1) if self.locator else None
-        return Crops(examples, self.preprocessing, locator, jitter)
+        return Crops(examples, self.preprocessing, self.locator, jitter)
 
     @torch.no_grad()
     def outputs(self, crops: Sequence[np.ndarray]) -> dict[str, np.ndarray]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -12,19 +13,21 @@ import pywt
 import torch
 
 from edge_tongue.data.attributes import AttributeMatrix, attribute_matrix, match_labels
-from edge_tongue.data.dataset import Columns, read_examples
-from edge_tongue.data.splits import assign_splits
+from edge_tongue.data.dataset import Columns
 from edge_tongue.data.synthetic import is_synthetic
 from edge_tongue.models.rwa import RWA, RWAConfig
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.folders import written_whole
 from edge_tongue.runtime.outcomes import labelled
 from edge_tongue.training.backbone import create_backbone, fixed_size
-from edge_tongue.training.device import pick_device
-from edge_tongue.training.loop import fit
+from edge_tongue.training.checkpoint import Checkpoints
+from edge_tongue.training.lesson import FromLabels
+from edge_tongue.training.loop import Trainer
 from edge_tongue.training.recipes import RECIPES
 from edge_tongue.training.run import RUN, Run
-from edge_tongue.workflows.training_data import prepare
+from edge_tongue.training.team import join_team
+from edge_tongue.training.validation import Validation
+from edge_tongue.workflows.training_data import prepare, split_examples
 
 
 @dataclass(frozen=True)
@@ -71,15 +74,18 @@ def train_rwa(
     """Train on ``data`` (class folders or a label table), and write the run to ``out``.
 
     The options are those of ``edge-tongue train rwa``. Numbers left as None come from the recipe.
+    If it is stopped, the same call goes on from the last whole epoch. Under torchrun, call it in
+    every process: they train one model, and the first writes it.
     """
     started = time.perf_counter()
     given: dict[str, Any] = {"batch_size": batch_size, "learning_rate": learning_rate}
     _check(recipe, size, wavelet, seed, {"epochs": epochs, **given})
     plan = replace(RECIPES[recipe], **{k: v for k, v in given.items() if v is not None})
-    processor = pick_device(device)
+    team = join_team(device)
+    checkpoints = Checkpoints(Path(out), team)
 
-    with written_whole(out, force, RUN) as folder:
-        examples = assign_splits(read_examples(Path(data), columns or Columns()), seed)
+    with written_whole(out, force, RUN) if team.leads else nullcontext() as folder:
+        examples = split_examples(Path(data), columns or Columns(), seed)
         matrix = attribute_matrix(
             (e.label for e in examples), Path(attributes) if attributes else None
         )
@@ -106,11 +112,10 @@ def train_rwa(
             model.matrix.copy_(torch.tensor(matrix.rows))
 
         photos = prepare(examples, matrix.classes, size, locate, Path(locator) if locator else None)
-        train, val = (
-            (c, match_labels(c.examples, matrix.classes)) for c in (photos.train, photos.val)
-        )
-        epochs = epochs or plan.epochs(len(photos.train))
-        history, best = fit(model, train, val, plan, epochs, seed, processor)
+        labels = match_labels(photos.train.examples, matrix.classes)
+        val = Validation(photos.val, match_labels(photos.val.examples, matrix.classes))
+        trainer = Trainer(plan, epochs or plan.epochs(len(labels)), seed, team, checkpoints)
+        history, best = trainer.fit(FromLabels(model, photos.train, labels, plan), val)
 
         training = {
             "recipe": recipe,
@@ -118,7 +123,8 @@ def train_rwa(
             "learning_rate": plan.learning_rate,
             "pretrained": pretrained or bool(weights),
             "seed": seed,
-            "device": processor.type,
+            "device": team.device.type,
+            "processes": team.size,
             "best_epoch": best + 1,
             "history": [asdict(epoch) for epoch in history],
             "left_out": photos.left_out,
@@ -132,7 +138,9 @@ def train_rwa(
             training,
             is_synthetic(examples),
         )
-        run.save(folder)
+        if folder:
+            run.save(folder)
+    checkpoints.discard()
 
     answered = len(photos.val) / len(run.split("val"))
     accuracy, seconds = history[best].val_accuracy * answered, time.perf_counter() - started

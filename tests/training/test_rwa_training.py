@@ -14,9 +14,9 @@ import edge_tongue
 from edge_tongue import InputError
 from edge_tongue.data import cache
 from edge_tongue.training.backbone import create_backbone
-from edge_tongue.training.loop import fit_temperature
 from edge_tongue.training.recipes import RECIPES
 from edge_tongue.training.run import Run, newest_run
+from edge_tongue.training.validation import fit_temperature
 
 QUICK = {"backbone": "test_resnet", "size": 64, "from_scratch": True, "epochs": 2, "locate": False}
 

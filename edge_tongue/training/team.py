@@ -1,0 +1,70 @@
+"""The processes that train one model together: those that torchrun started, or just this one."""
+
+from __future__ import annotations
+
+import atexit
+import logging
+import os
+from dataclasses import dataclass
+
+import torch
+import torch.distributed as dist
+from torch import Tensor, nn
+
+from edge_tongue.training.device import pick_device
+
+
+@dataclass(frozen=True)
+class Team:
+    device: torch.device
+    rank: int = 0
+    size: int = 1
+
+    @property
+    def leads(self) -> bool:
+        """Only the leader writes files, so the machines need share no disk."""
+        return self.rank == 0
+
+    def in_step(self, module: nn.Module) -> nn.Module:
+        """``module``, with its gradients averaged over the team."""
+        if self.size == 1:
+            return module
+        if self.device.type == "cuda":  # PyTorch has no synchronized normalization for the CPU
+            nn.SyncBatchNorm.convert_sync_batchnorm(module)
+        return nn.parallel.DistributedDataParallel(module)
+
+    def mean(self, value: Tensor) -> float:
+        if self.size > 1:
+            dist.all_reduce(value)
+        return value.item() / self.size
+
+    def leaders(self, content: bytes) -> bytes:
+        """What the leader passed."""
+        if self.size == 1:
+            return content
+        length = torch.tensor(len(content), device=self.device)
+        dist.broadcast(length, 0)
+        # One byte more, as a buffer cannot be empty.
+        padded = bytearray(content if self.leads else int(length)) + b"\0"
+        data = torch.frombuffer(padded, dtype=torch.uint8).to(self.device)
+        dist.broadcast(data, 0)
+        return data[:-1].cpu().numpy().tobytes()
+
+
+def join_team(device: str) -> Team:
+    """Under torchrun, each process takes the GPU of its local rank, and only the leader speaks."""
+    chosen = pick_device(device)
+    if not dist.is_available() or not dist.is_torchelastic_launched():
+        return Team(chosen)
+    if chosen.type == "cuda":
+        chosen = pick_device(f"cuda:{os.environ['LOCAL_RANK']}")
+        torch.cuda.set_device(chosen)
+    else:
+        chosen = torch.device("cpu")
+    if not dist.is_initialized():  # a program may train several runs, or have joined already
+        dist.init_process_group(dist.get_default_backend_for_device(chosen))
+        atexit.register(dist.destroy_process_group)
+    team = Team(chosen, dist.get_rank(), dist.get_world_size())
+    if not team.leads:
+        logging.getLogger("edge_tongue").setLevel(logging.ERROR)
+    return team

@@ -1,0 +1,106 @@
+import errno
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from PIL import Image, ImageOps
+
+import edge_tongue
+from edge_tongue import InputError
+from edge_tongue.training.checkpoint import Checkpoints
+from edge_tongue.training.run import Run, newest_run
+
+QUICK = {"backbone": "test_resnet", "size": 64, "from_scratch": True, "epochs": 4, "locate": False}
+OPTIONS = ["--backbone=test_resnet", "--size=64", "--from-scratch", "--no-locate"]
+
+
+def weights(run):
+    return (run / "model.safetensors").read_bytes()
+
+
+@pytest.fixture
+def stopped(monkeypatch):
+    """Trains until two epochs are saved, as if Ctrl-C came then."""
+    save = Checkpoints.save
+
+    def save_and_stop(self, file, progress):
+        save(self, file, progress)
+        if len(progress.history) == 2:
+            raise KeyboardInterrupt
+
+    def train(data, out, **options):
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr(Checkpoints, "save", save_and_stop)
+            edge_tongue.train_rwa(data, out, **QUICK | options)
+
+    return train
+
+
+@pytest.mark.parametrize("options", [{}, {"recipe": "paper"}])
+def test_a_resumed_run_ends_with_the_same_weights(options, stopped, drawn, tmp_path, caplog):
+    caplog.set_level("INFO", "edge_tongue")
+    stopped(drawn, tmp_path / "run", **options)
+    with pytest.raises(InputError, match="no run"):
+        newest_run(tmp_path)
+    for name in ("run", "unbroken"):
+        edge_tongue.train_rwa(drawn, tmp_path / name, **QUICK | options)
+    assert caplog.text.count("Resuming after epoch 2") == 1
+    assert weights(tmp_path / "run") == weights(tmp_path / "unbroken")
+    assert len(Run.load(tmp_path / "run").training["history"]) == 4
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["run", "unbroken"]
+
+
+@pytest.mark.parametrize("change", ["photo", "label", "rate"])
+def test_changed_work_starts_afresh(change, stopped, drawn, tmp_path, caplog):
+    caplog.set_level("INFO", "edge_tongue")
+    data = shutil.copytree(drawn, tmp_path / "data")
+    stopped(data, tmp_path / "run")
+    photo = max((data / "train/Damp-heat").iterdir())
+    if change == "photo":
+        ImageOps.flip(Image.open(photo)).save(photo)
+    if change == "label":
+        photo.rename(data / "train/Gentleness/0.jpg")
+    rate = {"learning_rate": 1e-3} if change == "rate" else {}
+    edge_tongue.train_rwa(data, tmp_path / "run", **QUICK | rate)
+    assert "Resuming" not in caplog.text
+
+
+@pytest.mark.parametrize(("failing", "resumed"), [(3, 2), (5, 4)], ids=["epoch", "run"])
+def test_a_full_disk_loses_nothing(failing, resumed, drawn, tmp_path, monkeypatch, caplog):
+    caplog.set_level("INFO", "edge_tongue")
+    write, written = Path.write_bytes, []
+
+    def fill(file, content):
+        written.extend([file] * ("safetensors" in file.name))
+        if len(written) < failing:
+            return write(file, content)
+        write(file, content[:100])
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch, pytest.raises((InputError, OSError), match="No space"):
+        patch.setattr(Path, "write_bytes", fill)
+        edge_tongue.train_rwa(drawn, tmp_path / "run", **QUICK)
+    assert not (tmp_path / "run").exists()
+    for name in ("run", "unbroken"):
+        edge_tongue.train_rwa(drawn, tmp_path / name, **QUICK)
+    assert f"Resuming after epoch {resumed}" in caplog.text
+    assert weights(tmp_path / "run") == weights(tmp_path / "unbroken")
+
+
+def test_the_command_outlives_ctrl_c_and_kill(cli, drawn, tmp_path, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    arguments = ["train", "rwa", drawn, "--out", tmp_path / "run", "--epochs=12", *OPTIONS]
+    for number, status in (signal.SIGINT, 130), (signal.SIGKILL, -9):
+        command = [sys.executable, "-m", "edge_tongue", *arguments]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+            assert any(line.startswith("Epoch") for line in process.stderr)
+            process.send_signal(number)
+            assert "Traceback" not in process.stderr.read()
+        assert process.returncode == status
+        assert not (tmp_path / "run").exists()
+    assert "Resuming after epoch" in cli(*arguments).stderr
+    edge_tongue.train_rwa(drawn, tmp_path / "unbroken", **QUICK | {"epochs": 12})
+    assert weights(tmp_path / "run") == weights(tmp_path / "unbroken")
