@@ -5,12 +5,13 @@ from __future__ import annotations
 import io
 import logging
 import struct
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image
 
+from .colour_table import ColourTable, Conversion
 from .photo_formats import Unusable
 
 if TYPE_CHECKING:
@@ -29,6 +30,8 @@ ADOBE_CURVE = (563 / 256, 1.0, 0.0, 0.0, 0.0)
 # A HEIC may give these code points of ITU-T H.273 in place of a profile.
 _CODED_PRIMARIES = {9: BT2020, 12: DISPLAY_P3}
 _HDR_CURVES = {16: "PQ", 18: "HLG"}
+
+_WORTH_A_TABLE = 1_000_000  # pixels: making one costs about as much as converting these
 
 _D65 = np.array([0.95047, 1.0, 1.08883])
 _D50 = np.array([0.9642, 1.0, 0.8249])
@@ -85,15 +88,26 @@ def rgb_profile(primaries: tuple[float, ...], curve: tuple[float, ...]) -> bytes
     return header + table + b"".join(tags.values())
 
 
-def to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
-    """An RGB, RGBA or CMYK image as sRGB, with what was transparent now black."""
+def to_srgb(image: Image.Image, profile: bytes | None) -> Conversion:
+    """What makes any part of an RGB, RGBA or CMYK image sRGB, and black where it is transparent."""
     transform = _transform(profile, image.mode) if profile else None
+    if transform and image.mode == "RGB" and image.width * image.height > _WORTH_A_TABLE:
+        return _table(transform)
+    return partial(_convert, transform)
+
+
+def _convert(transform: ImageCmsTransform | None, image: Image.Image) -> Image.Image:
     colours = transform.apply(image) if transform else image
     if image.mode == "RGBA":
         black = Image.new("RGB", image.size)
         black.paste(colours, mask=image)
         return black
     return colours if colours.mode == "RGB" else colours.convert("RGB")
+
+
+@lru_cache(maxsize=4)
+def _table(transform: ImageCmsTransform) -> ColourTable:
+    return ColourTable(partial(_convert, transform))
 
 
 @lru_cache(maxsize=16)

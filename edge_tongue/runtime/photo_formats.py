@@ -16,6 +16,7 @@ from typing import BinaryIO, Callable, Iterator
 from PIL import Image
 
 MAX_PIXELS = 250_000_000
+MAX_SIDE = 65_535  # as in a JPEG. Resizing a longer sliver would take memory out of all proportion.
 
 # The name, how a file starts, and the module and class that read it. An MPO starts with a JPEG.
 _FORMATS = (
@@ -37,10 +38,10 @@ class Unusable(Exception):
 
 
 def check_size(width: int, height: int) -> None:
-    if width * height > MAX_PIXELS:
+    if width * height > MAX_PIXELS or max(width, height) > MAX_SIDE:
         raise Unusable(
-            f"is {width} x {height} pixels, over the limit of {MAX_PIXELS // 10**6} megapixels. "
-            "Save a smaller copy."
+            f"is {width} x {height} pixels, over the limit of {MAX_PIXELS // 10**6} megapixels "
+            f"or {MAX_SIDE} a side. Save a smaller copy."
         )
     if width * height == 0:
         raise Unusable("has no pixels.")

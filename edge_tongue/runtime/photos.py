@@ -13,6 +13,7 @@ import numpy as np
 from PIL import Image
 
 from .colour import declared_profile, to_srgb
+from .colour_table import Conversion
 from .errors import GreyscalePhoto, PhotoError
 from .outcomes import Outcome
 from .photo_files import find_photos
@@ -25,9 +26,9 @@ Source = Union[str, "os.PathLike[str]", bytes, Image.Image, np.ndarray]
 
 _STRIP = 64  # rows
 _ORIENTATION = 0x0112
-# By EXIF orientation, the ``Image.transpose`` method that makes a photo upright. Those from
-# orientation 5 on swap its sides.
+# By EXIF orientation, the ``Image.transpose`` method that makes a photo upright.
 _TURNS = {2: 0, 3: 3, 4: 1, 5: 5, 6: 4, 7: 6, 8: 2}
+_SIDEWAYS, _LAST_ROW_FIRST = {5, 6, 7, 8}, {3, 4, 7, 8}
 # A caller's image may be loaded lazily, which two threads cannot do to it at once.
 _IMAGE_LOCKS = [threading.Lock() for _ in range(61)]
 
@@ -148,17 +149,21 @@ def _develop(
     factor = _factor(image.size, short_side)
     if factor > 1:
         image = image.reduce(factor)
-    image = to_srgb(image, profile)
-    if orientation in _TURNS:
-        image = image.transpose(_TURNS[orientation])  # type: ignore[arg-type]
-        size = (size[1], size[0]) if orientation >= 5 else size
-    return Photo(_to_array(image), size)
+    pixels = _upright(image, orientation, to_srgb(image, profile))
+    return Photo(pixels, (size[1], size[0]) if orientation in _SIDEWAYS else size)
 
 
-def _to_array(image: Image.Image) -> np.ndarray:
-    """By strips: ``np.asarray`` makes two whole copies, and fresh memory is most of their cost."""
-    pixels = np.empty((image.height, image.width, 3), np.uint8)
-    for top in range(0, image.height, _STRIP):
-        strip = pixels[top : top + _STRIP]
-        strip[:] = np.asarray(image.crop((0, top, image.width, top + len(strip))))
+def _upright(image: Image.Image, orientation: int, convert: Conversion) -> np.ndarray:
+    """By strips, which stay in the cache: fresh memory is most of the cost of a whole copy."""
+    sideways = orientation in _SIDEWAYS
+    width, height = image.size[::-1] if sideways else image.size
+    pixels = np.empty((height, width, 3), np.uint8)
+    for top in range(0, height, _STRIP):
+        rows = pixels[top : top + _STRIP]
+        start = height - top - len(rows) if orientation in _LAST_ROW_FIRST else top
+        stop = start + len(rows)
+        strip = image.crop((start, 0, stop, width) if sideways else (0, start, width, stop))
+        if orientation in _TURNS:
+            strip = strip.transpose(_TURNS[orientation])  # type: ignore[arg-type]
+        rows[:] = np.asarray(convert(strip))
     return pixels

@@ -90,6 +90,12 @@ def test_every_orientation_comes_upright(format, orientation):
     assert decode(content, 16).size == (96, 64)
 
 
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_photo_of_several_strips_comes_upright_exactly(orientation):
+    pixels = np.random.default_rng(0).integers(0, 256, (150, 131, 3), np.uint8)
+    assert error(saved(stored(pixels, orientation), "PNG", exif=exif(orientation)), pixels) == 0
+
+
 def test_a_file_is_known_by_its_content(tmp_path):
     path = tmp_path / "舌象 1.JPG"
     path.write_bytes(saved(CLEAN, "PNG"))
@@ -147,6 +153,28 @@ def test_an_srgb_profile_costs_no_transform():
     assert error(saved(CLEAN, "PNG", icc_profile=profile)) == 0
 
 
+@pytest.mark.parametrize(
+    "profile",
+    [
+        P3,
+        colour.rgb_profile(colour.ADOBE_RGB, colour.ADOBE_CURVE),
+        colour.rgb_profile(colour.BT2020, colour.SRGB_CURVE),
+    ],
+    ids=["p3", "adobe", "bt2020"],
+)
+def test_a_large_photo_s_colours_are_within_three_levels_of_littlecms(profile):
+    pixels = np.random.default_rng(0).integers(0, 256, (1001, 1000, 3), np.uint8)
+    pixels[0] = np.arange(1000)[:, None] % 256  # black, white and every grey
+    image = Image.fromarray(pixels)
+    exact = ImageCms.profileToProfile(image, io.BytesIO(profile), ImageCms.createProfile("sRGB"))
+    image.info["icc_profile"] = profile
+    errors = decode(image).pixels - np.asarray(exact, np.int16)
+    assert np.abs(errors).max() <= 3
+    assert 0 < (errors != 0).mean() < 0.1  # if none differed, the table would not be in use
+    assert (np.abs(errors) > 1).mean() < 1e-4
+    assert np.abs(errors.mean((0, 1))).max() < 0.01
+
+
 def test_damaged_metadata_does_not_cost_the_photo():
     assert error(saved(CLEAN, "PNG", icc_profile=b"junk" * 50, exif=b"Exif\0\0junk")) == 0
 
@@ -187,8 +215,9 @@ def test_a_wrong_array_is_named(source, kind, words):
         (b"<html>", "is not a photo"),
         (saved(CLEAN, "JPEG")[:-200], "is damaged or cut short"),
         (png(16_000, 16_000, 8, b""), "is 16000 x 16000 pixels, over the limit of 250 megapixels"),
+        (png(65_536, 1, 8, b""), "is 65536 x 1 pixels, over the limit .* 65535 a side"),
     ],
-    ids=["missing", "empty", "text", "truncated", "huge"],
+    ids=["missing", "empty", "text", "truncated", "huge", "sliver"],
 )
 def test_an_unreadable_file_is_named(tmp_path, content, words):
     path = tmp_path / "bad.jpg"
