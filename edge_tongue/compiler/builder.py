@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import onnx
-from onnx import helper, numpy_helper
+from onnx import TensorProto, helper, numpy_helper
 
 from edge_tongue.compiler.onnx_export import IR_VERSION, OPSET
 
@@ -30,7 +30,7 @@ class Builder:
         return name
 
     def call(self, model: onnx.ModelProto, inputs: Mapping[str, str], scope: str) -> dict[str, str]:
-        """Inline ``model``, and return its outputs by name. Calls in one scope share weights."""
+        """Inline ``model``, and return its outputs by name. ``scope`` keeps its names apart."""
         names = {"": "", **inputs}
         for tensor in model.graph.initializer:
             names[tensor.name] = name = f"{scope}/{tensor.name}"
@@ -56,20 +56,40 @@ class Builder:
         """The values, of ``types``, of one of two branches. The other branch is not computed."""
 
         def branch(build: Callable[[], list[str]]) -> onnx.GraphProto:
-            outer = self._nodes, self._constants
-            self._nodes, self._constants = [], {}
-            typed = zip(build(), types, strict=True)
-            outputs = [helper.make_tensor_value_info(name, kind, None) for name, kind in typed]
-            constants = list(self._constants.values())
-            graph = helper.make_graph(self._nodes, "branch", [], outputs, constants)
-            self._nodes, self._constants = outer
-            return graph
+            return self._subgraph([], build, types)
 
         names = [f"if_{next(self._serial)}" for _ in types]
         first, second = branch(then), branch(otherwise)
         node = helper.make_node("If", [condition], names, then_branch=first, else_branch=second)
         self._nodes.append(node)
         return names
+
+    def until_settled(
+        self, start: str, step: Callable[[str], list[str]], types: Sequence[int], most: int
+    ) -> list[str]:
+        """Repeat ``step`` until it gives back the vector that it was given, or ``most`` times.
+
+        It returns the next vector and then any other values, all of ``types``. This returns those
+        others, from the last step.
+        """
+        turn, going, vector, last, *stacks = (
+            f"loop_{next(self._serial)}" for _ in range(3 + len(types))
+        )
+
+        def body() -> list[str]:
+            values = step(vector)
+            change = self("ReduceMax", self("Abs", self("Sub", values[0], vector)), keepdims=0)
+            return [self("Cast", change, to=TensorProto.BOOL), *values]
+
+        inputs = [
+            helper.make_tensor_value_info(turn, TensorProto.INT64, []),
+            helper.make_tensor_value_info(going, TensorProto.BOOL, []),
+            helper.make_tensor_value_info(vector, types[0], [None]),
+        ]
+        graph = self._subgraph(inputs, body, [TensorProto.BOOL, *types])
+        reads = [self._name(most), self._name(np.True_), start]
+        self._nodes.append(helper.make_node("Loop", reads, [last, *stacks], body=graph))
+        return [self("Gather", stack, -1) for stack in stacks]
 
     def model(
         self, inputs: list[onnx.ValueInfoProto], outputs: list[tuple[onnx.ValueInfoProto, str]]
@@ -81,6 +101,22 @@ class Builder:
         graph = helper.make_graph(self._nodes + ends, "edge-tongue", inputs, declared, constants)
         opsets = [helper.make_opsetid("", OPSET)]
         return helper.make_model(graph, ir_version=IR_VERSION, opset_imports=opsets)
+
+    def _subgraph(
+        self,
+        inputs: list[onnx.ValueInfoProto],
+        build: Callable[[], list[str]],
+        types: Sequence[int],
+    ) -> onnx.GraphProto:
+        """With its own constants: ONNX Runtime lays out weights for speed only in their graph."""
+        outer = self._nodes, self._constants
+        self._nodes, self._constants = [], {}
+        typed = zip(build(), types, strict=True)
+        outputs = [helper.make_tensor_value_info(name, kind, None) for name, kind in typed]
+        constants = list(self._constants.values())
+        graph = helper.make_graph(self._nodes, "body", inputs, outputs, constants)
+        self._nodes, self._constants = outer
+        return graph
 
     def _name(self, operand: Operand) -> str:
         if isinstance(operand, str):

@@ -1,6 +1,6 @@
 """The only pixel work done outside a graph. Training and every Python pipeline call this.
 
-``compiler/join.py`` says the same in ONNX for phones, and is tested against it.
+``compiler/resample.py`` says the same in ONNX for phones, and is tested against it.
 """
 
 from __future__ import annotations

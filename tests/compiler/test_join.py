@@ -8,56 +8,77 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 from onnx import TensorProto, helper
+from PIL import Image
 
 from edge_tongue.compiler.builder import Builder
 from edge_tongue.compiler.join import join
 from edge_tongue.data.drawn import draw_tongue
 from edge_tongue.runtime.backends import open_engine, open_locator, open_pipeline
 from edge_tongue.runtime.bundle import Bundle
+from edge_tongue.runtime.locate import locate
 from edge_tongue.runtime.ort_engine import OrtEngine
 from edge_tongue.runtime.outcomes import Outcome
+from edge_tongue.runtime.photo_formats import MAX_SIDE
 from edge_tongue.runtime.pipeline import Preprocessing, SingleGraph, Staged
+from edge_tongue.runtime.resample import whole, widened
 
 SIZE = 32
 
 
-def mirror():
+def mirror(size):
     """A classify stage whose "probabilities" are the crop's own pixels."""
     g = Builder()
     pixels = g("Reshape", g("Cast", "crop", to=TensorProto.FLOAT), [1, -1])
-    crop = helper.make_tensor_value_info("crop", TensorProto.UINT8, [1, SIZE, SIZE, 3])
-    out = helper.make_tensor_value_info("probabilities", TensorProto.FLOAT, [1, 3 * SIZE**2])
+    crop = helper.make_tensor_value_info("crop", TensorProto.UINT8, [1, size, size, 3])
+    out = helper.make_tensor_value_info("probabilities", TensorProto.FLOAT, [1, 3 * size**2])
     return g.model([crop], [(out, pixels)])
 
 
 def both(bundle, preprocessing):
     opened = Bundle(bundle)
-    classes = [""] * 3 * SIZE**2
+    classes, classifier = [""] * 3 * preprocessing.size**2, mirror(preprocessing.size)
     manifest = replace(opened.manifest, classes=classes, attributes=[], preprocessing=preprocessing)
     graph = onnx.load(bundle / "locator.onnx") if preprocessing.locate else None
-    single = SingleGraph(OrtEngine(join(graph, mirror(), manifest).SerializeToString(), 1))
+    single = SingleGraph(OrtEngine(join(graph, classifier, manifest).SerializeToString(), 1))
     locator = open_locator(opened, 1) if graph else None
-    return single, Staged(OrtEngine(mirror().SerializeToString(), 1), locator, preprocessing)
+    return single, Staged(OrtEngine(classifier.SerializeToString(), 1), locator, preprocessing)
 
 
-def test_resizing_is_pillows_at_any_size(bundle):
-    single, staged = both(bundle, Preprocessing(SIZE, locate=False))
+@pytest.mark.parametrize("size", [SIZE, 33, 100, 224])
+def test_resizing_is_pillows_at_any_size(bundle, size):
+    single, staged = both(bundle, Preprocessing(size, locate=False))
 
     @given(st.integers(1, 300), st.integers(1, 300))
-    @example(SIZE, SIZE)
-    @example(SIZE, 100)
-    @example(100, SIZE)
-    @example(SIZE, 7)
-    @example(7, SIZE)
+    @example(size, size)
+    @example(size, 100)
+    @example(100, size)
+    @example(2 * size, 4 * size)
+    @example(size, 7)
+    @example(7, size)
     @example(896, 50)
     @example(1501, 50)
+    @example(2, MAX_SIDE)
     def check(height, width):
         pixels = np.random.default_rng(0).integers(0, 256, (height, width, 3), np.uint8)
-        np.testing.assert_allclose(
-            single(pixels).probabilities, staged(pixels).probabilities, atol=1
-        )
+        errors = single(pixels).probabilities - staged(pixels).probabilities
+        assert np.abs(errors).max() <= 1
+        assert abs(errors.mean()) < 0.1
 
     check()
+
+
+@pytest.mark.parametrize(("start", "most", "steps"), [(9, 5, 4), (9, 2, 2), (6, 5, 1)])
+def test_a_loop_stops_once_nothing_changes_or_at_its_limit(start, most, steps):
+    g = Builder()
+
+    def down_to_six(vector):
+        return [g("Max", g("Sub", vector, 1), 6), g("Identity", vector)]
+
+    types = [TensorProto.INT64] * 2
+    (last_given,) = g.until_settled("start", down_to_six, types, most)
+    first, last = (helper.make_tensor_value_info(n, types[0], [2]) for n in ("start", "last"))
+    loop = OrtEngine(g.model([first], [(last, last_given)]).SerializeToString(), 1)
+    assert loop.run({"start": np.array([6, start])})["last"].tolist() == [6, start - steps + 1]
 
 
 def test_a_model_of_cut_outs_takes_those_whole_and_locates_in_photos(bundle):
@@ -90,6 +111,17 @@ def test_it_finds_the_same_box_and_cuts_the_same_crop(bundle, on_black):
             assert (joined.outcome, joined.tongue) == (Outcome.OK, expected.tongue)
             np.testing.assert_allclose(joined.probabilities, expected.probabilities, atol=1)
             assert (joined.probabilities[:3] == 0).all() == on_black
+
+
+def test_a_tight_crop_is_located_in_one_pass_by_both(bundle):
+    single, staged = both(bundle, Preprocessing(SIZE, on_black=True))
+    pixels, mask = draw_tongue(["red"], np.random.default_rng(0), (640, 480))
+    x0, y0, x1, y1 = widened(pixels, Image.fromarray(mask).getbbox(), 15)
+    tight = np.ascontiguousarray(pixels[y0:y1, x0:x1])
+    assert locate(staged.locator, tight).window == whole(tight)
+    joined, expected = single(tight), staged(tight)
+    assert (joined.outcome, joined.tongue) == (Outcome.OK, expected.tongue)
+    np.testing.assert_allclose(joined.probabilities, expected.probabilities, atol=1)
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 500), (500, 2), (120, 160)])
