@@ -21,6 +21,8 @@ class OrtEngine:
         options = ort.SessionOptions()
         options.intra_op_num_threads = threads or 0
         options.log_severity_level = 3
+        # It would keep a plan for every size of photo that it has seen, and never free one.
+        options.enable_mem_pattern = False
         # Idle workers would otherwise spin between calls, on the cores that decode photos.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         # TensorRT's 8-bit weights would saturate on x86 without VNNI. 7-bit ones are left alone.
