@@ -12,6 +12,7 @@ import torch
 from hypothesis import settings
 
 import edge_tongue
+from edge_tongue.data.store import cache_folder
 from edge_tongue.data.synthetic import draw_dataset
 from edge_tongue.training.run import Run
 
@@ -29,6 +30,22 @@ TRAINERS = {
     ),
     "chdnet": lambda data, out: edge_tongue.train_chdnet(data, out),
 }
+
+
+@pytest.fixture(scope="session", autouse=True)
+def photo_cache(tmp_path_factory):
+    """Keeps the tests, and the commands that they start, out of the user's own cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("EDGE_TONGUE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.delenv("EDGE_TONGUE_CACHE_GB", raising=False)
+        yield
+
+
+@pytest.fixture
+def cold_cache(tmp_path_factory, monkeypatch):
+    """An empty photo cache for one test: its folder."""
+    monkeypatch.setenv("EDGE_TONGUE_CACHE", str(tmp_path_factory.mktemp("cold")))
+    return cache_folder()
 
 
 @pytest.fixture(scope="session")

@@ -2,26 +2,28 @@
 
 from __future__ import annotations
 
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
 from edge_tongue.data.dataset import Example
-from edge_tongue.progress import track
+from edge_tongue.data.shelf import Arrays, Shelf, code_digest
 from edge_tongue.runtime.engine import Engine
 from edge_tongue.runtime.errors import GreyscalePhoto, PhotoError
 from edge_tongue.runtime.locate import Located, as_box
 from edge_tongue.runtime.outcomes import Outcome
-from edge_tongue.runtime.parallel import ordered_map
 from edge_tongue.runtime.pipeline import Preprocessing, cut_out
 
 JITTER = 0.05
 """How far training moves each side of the box, as a share of the box."""
 _LARGEST_REGION = 1.5  # in crop sides; more pixels than this add nothing to a crop
+_NOTHING = np.zeros(0)
+_CODE = code_digest("cache")
 
 
 @dataclass(frozen=True)
@@ -33,82 +35,55 @@ class Refusal:
     message: str
 
 
-@dataclass(frozen=True)
-class _Stored:
-    offset: int
-    region_shape: tuple[int, ...]
-    located: Located
-    """In the region's pixels."""
-
-
 class Crops:
-    """The crops of the examples that gave one, in order. Memory does not grow with their pixels.
+    """The crops of the examples that gave one, in order. Their pixels stay in the photo cache.
 
-    With ``jitter``, the surroundings of each box are kept too, for ``jittered``. The file has no
-    name, so nothing of the photos outlives the process.
+    ``locator`` is the locator's graph. With ``jitter``, the surroundings of each box are kept too,
+    for ``jittered``.
     """
 
     def __init__(
         self,
         examples: Sequence[Example],
         preprocessing: Preprocessing,
-        locator: Engine | None,
+        locator: bytes | None,
         jitter: bool = False,
     ) -> None:
         self.preprocessing = preprocessing
         self.examples: list[Example] = []
         self.refused: list[Refusal] = []
-        self._stored: list[_Stored] = []
-
-        def prepare(example: Example) -> Refusal | tuple[np.ndarray, np.ndarray, Located]:
-            try:
-                photo, located = cut_out(example.path, preprocessing, locator)
-            except GreyscalePhoto:
-                return _refusal(example, Outcome.GREYSCALE)
-            except PhotoError as error:
-                return Refusal(example, "error", str(error))
-            if located.outcome != Outcome.OK:
-                return _refusal(example, located.outcome)
-            crop = preprocessing.crop(photo.pixels, located)
-            if not jitter:
-                return crop, crop[:0], replace(located, mask=None)
-            return crop, *_surroundings(photo.pixels, located, preprocessing)
-
-        prepared = track(ordered_map(prepare, examples), "Reading photos", len(examples))
-        with tempfile.TemporaryFile() as file:
-            for example, result in zip(examples, prepared, strict=True):
-                if isinstance(result, Refusal):
-                    self.refused.append(result)
-                    continue
-                crop, region, located = result
+        make = partial(_cropped, preprocessing, jitter)
+        # Not ``jitter``: an entry with surroundings also serves those who want none.
+        self._shelf = Shelf(make, f"crops {_CODE} {preprocessing}", locator)
+        names = ["outcome", "places"] if jitter else ["outcome"]
+        stocked = self._shelf.stock([e.path for e in examples], names, "Reading photos")
+        for found, example in zip(stocked, examples, strict=True):
+            if isinstance(found, PhotoError):
+                self.refused.append(Refusal(example, "error", str(found)))
+            elif (outcome := Outcome(int(found[0]))) != Outcome.OK:
+                self.refused.append(Refusal(example, outcome.status, outcome.advice["en"]))
+            else:
                 self.examples.append(example)
-                self._stored.append(_Stored(file.tell(), region.shape, located))
-                file.write(crop.tobytes() + region.tobytes())
-            file.write(b"\0")  # an empty file cannot be mapped
-            file.flush()
-            self._bytes = np.memmap(file, np.uint8, "r")
 
     def __len__(self) -> int:
-        return len(self._stored)
+        return len(self.examples)
 
     def __getitem__(self, index: int) -> np.ndarray:
         """The very crop that inference gives the classifier, uint8 (S, S, 3)."""
-        size = self.preprocessing.size
-        return np.ndarray((size, size, 3), np.uint8, self._bytes, self._stored[index].offset)
+        return self._shelf.read(self.examples[index].path, "crop")[0]
 
     def __iter__(self) -> Iterator[np.ndarray]:
         return (self[index] for index in range(len(self)))
 
     def jittered(self, index: int, rng: np.random.Generator, size: int | None = None) -> np.ndarray:
         """The crop from a randomly moved box, mirrored half the time. Colour is left alone."""
-        stored = self._stored[index]
-        offset = stored.offset + self[index].nbytes
-        region = np.ndarray(stored.region_shape, np.uint8, self._bytes, offset)
-        box = np.array(stored.located.box)
+        photo = self.examples[index].path
+        region, (box, window), mask = self._shelf.read(photo, "region", "places", "mask")
         moved = box + rng.uniform(-JITTER, JITTER, 4) * np.tile(box[2:] - box[:2], 2)
         moved = moved.round().clip(0, np.tile(region.shape[1::-1], 2))
         preprocessing = replace(self.preprocessing, size=size or self.preprocessing.size)
-        crop = preprocessing.crop(region, replace(stored.located, box=as_box(moved)))
+        located = Located(Outcome.OK, as_box(moved), as_box(window), mask if mask.size else None)
+        crop = preprocessing.crop(region, located)
         return crop[:, ::-1] if rng.random() < 0.5 else crop
 
 
@@ -129,14 +104,24 @@ def listed(messages: Sequence[str], most: int = 10) -> str:
     return "\n".join([*messages[:most], *more])
 
 
-def _refusal(example: Example, outcome: Outcome) -> Refusal:
-    return Refusal(example, outcome.status, outcome.advice["en"])
+def _cropped(
+    preprocessing: Preprocessing, jitter: bool, path: Path, locator: Engine | None
+) -> Arrays:
+    try:
+        photo, located = cut_out(path, preprocessing, locator)
+    except GreyscalePhoto:
+        return {"outcome": np.array(Outcome.GREYSCALE), "places": _NOTHING}
+    if located.outcome != Outcome.OK:
+        return {"outcome": np.array(located.outcome), "places": _NOTHING}
+    return {
+        "outcome": np.array(Outcome.OK),
+        "crop": preprocessing.crop(photo.pixels, located),
+        **(_surroundings(photo.pixels, located, preprocessing) if jitter else {}),
+    }
 
 
-def _surroundings(
-    pixels: np.ndarray, located: Located, preprocessing: Preprocessing
-) -> tuple[np.ndarray, Located]:
-    """All that a jittered box can reach, and where the tongue lies in it."""
+def _surroundings(pixels: np.ndarray, located: Located, preprocessing: Preprocessing) -> Arrays:
+    """All that a jittered box can reach, and the places of the box and the mask's window in it."""
     box = np.array(located.box)
     sides = box[2:] - box[:2]
     margin = np.ceil((JITTER + preprocessing.margin / 100) * (1 + 2 * JITTER) * sides).astype(int)
@@ -151,7 +136,8 @@ def _surroundings(
         return ((np.reshape(outer, (2, 2)) - start) * size / (stop - start)).round().ravel()
 
     mask = located.mask if preprocessing.on_black else None
-    moved = Located(
-        located.outcome, as_box(inside(located.box)), as_box(inside(located.window)), mask
-    )
-    return np.asarray(region), moved
+    return {
+        "region": np.asarray(region),
+        "places": np.array([inside(located.box), inside(located.window)], int),
+        "mask": _NOTHING if mask is None else mask > 0.5,
+    }

@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
-import hashlib
-import logging
 import random
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from edge_tongue.runtime.errors import InputError
 
 from .example import SPLITS, Example
+from .groups import Groups
 from .wording import fold, listing
 
-log = logging.getLogger(__name__)
-
 SHARES = {"train": 0.70, "val": 0.15, "test": 0.15}
+
+
+class TooFewPhotos(InputError):
+    """Some classes cannot reach every split that they must."""
+
+    def __init__(self, message: str, labels: Iterable[str]) -> None:
+        super().__init__(message)
+        self.labels = sorted(labels)
 
 
 def assign_splits(
@@ -27,7 +32,7 @@ def assign_splits(
 
     Given ``val`` and ``test`` photos never move. Whichever of those two is not given is drawn,
     class by class, from the rest, and what remains is ``train``. A draw never parts one subject's
-    photos, identical files, or a set of photos in ``together``, such as near duplicates.
+    photos, or a set of photos in ``together``, such as copies.
     """
     given = {example.split for example in examples}
     if given == set(SPLITS):
@@ -43,8 +48,6 @@ def assign_splits(
             splits[i] = examples[i].split or held_out[0]
 
     if lacking := [split for split in ("val", "test") if split not in given]:
-        if given != {None}:
-            log.info("No %s photos are given: drawing them from train.", " or ".join(lacking))
         random.Random(seed).shuffle(free)
         contents = [Counter(examples[i].label for i in group) for group in free]
         for group, split in zip(free, _deal(contents, ["train", *lacking]), strict=True):
@@ -53,57 +56,55 @@ def assign_splits(
     return _checked([replace(e, split=split) for e, split in zip(examples, splits, strict=True)])
 
 
-def count_copies(examples: Sequence[Example], of: Sequence[Example]) -> int:
-    """How many of ``examples`` are among ``of``, by their path or by their file's content."""
-    known = {example.path for example in of}
-    paths = [path for path in known | {example.path for example in examples} if path.is_file()]
-    digests = dict(_contents(paths))
-    contents = {digests[path] for path in known if path in digests}
-    return sum(e.path in known or digests.get(e.path) in contents for e in examples)
+def leaks(examples: Sequence[Example], together: Iterable[Iterable[Path]]) -> list[list[Example]]:
+    """The groups of examples that must share a split, and are given several."""
+    groups = ([examples[i] for i in group] for group in inseparable(examples, together))
+    return [group for group in groups if len({e.split for e in group} - {None}) > 1]
+
+
+def leaking(
+    examples: Sequence[Example], together: Iterable[Iterable[Path]]
+) -> dict[Example, Example]:
+    """The examples to leave out so that no leak remains, each with one that it would give away.
+
+    Of each leak, those held furthest out stay: test, or else val.
+    """
+    out: dict[Example, Example] = {}
+    for leak in leaks(examples, together):
+        given = [example for example in leak if example.split]
+        kept = max(given, key=lambda example: SPLITS.index(str(example.split)))
+        out |= {example: kept for example in given if example.split != kept.split}
+    trained = {e.label for e in examples if e.split in (None, "train") and e not in out}
+    if lost := [e for e in out if e.split == "train" and e.label not in trained]:
+        labels = sorted({example.label for example in lost})
+        raise TooFewPhotos(
+            f"Every training photo labelled {listing(labels)} shares its subject with a held-out "
+            f"photo, or is a copy of one, such as {lost[0].path} and {out[lost[0]].path}. Correct "
+            "the splits or the subjects, or give no splits.",
+            labels,
+        )
+    return out
 
 
 def _checked(examples: list[Example]) -> list[Example]:
     trained = {example.label for example in examples if example.split == "train"}
     if untrained := sorted({example.label for example in examples} - trained):
-        raise InputError(
+        raise TooFewPhotos(
             f"No training photo has the label {listing(untrained)}. Put some in train, or "
-            "correct the label."
+            "correct the label.",
+            untrained,
         )
     return examples
 
 
 def inseparable(examples: Sequence[Example], together: Iterable[Iterable[Path]]) -> list[list[int]]:
     """The indices of examples that must share a split, in the order of their paths."""
-    parents: dict[Hashable, Hashable] = {}
-
-    def root(item: Hashable) -> Hashable:
-        while parents.setdefault(item, item) != item:
-            parents[item] = parents[parents[item]]
-            item = parents[item]
-        return item
-
-    paths = [example.path for example in examples]
+    groups = Groups()
     subjects = ((e.path, fold(e.subject)) for e in examples if e.subject)
-    for linked in (*subjects, *_contents(paths), *map(tuple, together)):
-        for other in linked[1:]:
-            parents[root(other)] = root(linked[0])
-    groups = defaultdict(list)
-    for i in sorted(range(len(paths)), key=lambda i: paths[i].parts):
-        groups[root(paths[i])].append(i)
-    return list(groups.values())
-
-
-def _contents(paths: list[Path]) -> Iterator[tuple[Path, bytes]]:
-    """The digest of each file that could have a twin: only files of equal size are read."""
-    try:
-        sizes = {path: path.stat().st_size for path in paths}
-        counts = Counter(sizes.values())
-        for path, size in sizes.items():
-            if counts[size] > 1:
-                with path.open("rb") as file:
-                    yield path, hashlib.file_digest(file, "sha256").digest()
-    except OSError as error:
-        raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from error
+    for linked in (*subjects, *together):
+        groups.join(*linked)
+    order = sorted(range(len(examples)), key=lambda i: examples[i].path.parts)
+    return [[order[i] for i in group] for group in groups.divide(examples[i].path for i in order)]
 
 
 def _deal(groups: list[Counter[str]], splits: list[str]) -> list[str]:
@@ -142,10 +143,11 @@ def _deal(groups: list[Counter[str]], splits: list[str]) -> list[str]:
                     f'"{label}" ({totals[label]} photos, {len(holders[label])} apart)'
                 )
     if too_small:
-        raise InputError(
+        raise TooFewPhotos(
             f"Too few photos to divide among {', '.join(splits)}: {', '.join(too_small.values())}. "
             f"A class needs {len(splits)} that can be kept apart, which one subject's photos and "
-            "a photo's copies cannot. Add photos, or merge or remove the class."
+            "a photo's copies cannot. Add photos, or merge or remove the class.",
+            too_small,
         )
     for index in sorted(range(len(groups)), key=lambda index: -groups[index].total()):
         if index not in dealt:

@@ -15,6 +15,7 @@ import sklearn
 from edge_tongue.data.attributes import AttributeMatrix, attribute_matrix, match_labels
 from edge_tongue.data.cache import Crops
 from edge_tongue.data.dataset import Columns, Example
+from edge_tongue.data.duplicates import find_copies
 from edge_tongue.data.splits import inseparable
 from edge_tongue.data.synthetic import is_synthetic
 from edge_tongue.evaluation.metrics import answers, score
@@ -79,9 +80,12 @@ def train_chdnet(
     config = _config(classifier, seed, settings, grid or {})
     fitting = Fitting(checked_grid(grid or {}), contiguous, str(pick_device(device)))
 
-    with written_whole(out, force, RUN) as folder:
-        examples = split_examples(Path(data), columns or Columns(), seed)
+    def within_limit(examples: list[Example]) -> None:
         check_size(config, sum(example.split == "train" for example in examples))
+
+    with written_whole(out, force, RUN) as folder:
+        examples = split_examples(Path(data), columns or Columns(), seed, within_limit)
+        within_limit(examples)
         classes = attribute_matrix(example.label for example in examples).classes
         photos = prepare(
             examples, classes, SIZE, locate, Path(locator) if locator else None, on_black=True
@@ -139,9 +143,10 @@ def _labelled(crops: Crops, classes: Sequence[str]) -> Labelled:
 
 
 def group_numbers(examples: Sequence[Example]) -> np.ndarray:
-    """A number a photo, shared by one subject's photos and by copies of one file."""
+    """A number a photo, shared by one subject's photos and by copies of one photo."""
     numbers = np.empty(len(examples), int)
-    for number, members in enumerate(inseparable(examples, ())):
+    copies = find_copies(example.path for example in examples)
+    for number, members in enumerate(inseparable(examples, copies)):
         numbers[members] = number
     return numbers
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,19 +12,19 @@ from typing import Any
 from edge_tongue.data.attributes import match_labels
 from edge_tongue.data.cache import Crops, listed, unreadable
 from edge_tongue.data.dataset import Columns, Example, read_examples
-from edge_tongue.data.splits import assign_splits
-from edge_tongue.runtime.errors import GreyscalePhoto, InputError, PhotoError
-from edge_tongue.runtime.ort_engine import OrtEngine
-from edge_tongue.runtime.parallel import ordered_map
-from edge_tongue.runtime.photos import decode
+from edge_tongue.data.duplicates import copies_among, differently_labelled
+from edge_tongue.data.fingerprints import SMALLEST_TO_LOCATE, Fingerprints
+from edge_tongue.data.splits import assign_splits, leaking
+from edge_tongue.data.wording import listing
+from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.pipeline import Preprocessing
 from edge_tongue.workflows.locator_file import read_locator
 
 log = logging.getLogger(__name__)
 
-_SMALLEST_TO_LOCATE = 96  # pixels on the longer side; smaller images are crops already
 _MARGIN = 5  # percent; tooth marks lie on the very edge, where a jittered box would cut them off
 _LISTED = 20
+_SEE_CHECK = "`edge-tongue check` shows them all."
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,53 @@ class TrainingData:
         ]
 
 
-def split_examples(data: Path, columns: Columns, seed: int) -> list[Example]:
-    """The examples of ``data`` that a model may be trained and judged on, each with its split."""
-    return assign_splits(read_examples(data, columns), seed)
+def split_examples(
+    data: Path, columns: Columns, seed: int, vet: Callable[[list[Example]], object] | None = None
+) -> list[Example]:
+    """The examples of ``data`` that a model may be trained and judged on, each with its split.
+
+    No subject is on two sides of it, and no photo, not even by a near duplicate. ``vet`` is shown
+    a first draft before any photo is read, so that what it refuses is refused at once.
+    """
+    examples = read_examples(data, columns)
+    draft = assign_splits(examples, seed)
+    if vet:
+        vet(draft)
+
+    fingerprints = Fingerprints(example.path for example in examples)
+    if fingerprints.faults:
+        raise InputError(listed(list(fingerprints.faults.values())))
+    copies = copies_among(fingerprints)
+    _tell_of_copies(examples, copies)
+    leaks = leaking(examples, copies)
+    _tell_of_leaks(leaks)
+    examples = [example for example in examples if example not in leaks]
+
+    given = {example.split for example in examples}
+    if given != {None} and (lacking := [name for name in ("val", "test") if name not in given]):
+        log.info("No %s photos are given: drawing them from train.", " or ".join(lacking))
+    return assign_splits(examples, seed, copies)
+
+
+def _tell_of_copies(examples: list[Example], copies: list[list[Path]]) -> None:
+    if copies:
+        log.info("Sets of duplicates, each kept on one side of the split: %d.", len(copies))
+    if disputed := differently_labelled(examples, copies):
+        photos = listing((example.path for example in disputed[0]), most=3)
+        message = "Sets of duplicates with different labels: %d, such as %s. %s"
+        log.warning(message, len(disputed), photos, _SEE_CHECK)
+
+
+def _tell_of_leaks(leaks: dict[Example, Example]) -> None:
+    if leaks:
+        counts = Counter(example.split for example in leaks)
+        first, held_out = next(iter(leaks.items()))
+        log.warning(
+            "Photos left out for sharing a subject with a held-out photo, or being a copy of one: "
+            "%s, such as %s, which gives away %s. %s",
+            " and ".join(f"{count} of {split}" for split, count in sorted(counts.items())),
+            *(first.path, held_out.path, _SEE_CHECK),
+        )
 
 
 def prepare(
@@ -55,24 +100,22 @@ def prepare(
     locator: Path | None,
     on_black: bool = False,
 ) -> TrainingData:
-    """Crop the train and val splits of ``examples``. The test split is only checked to open."""
+    """Crop the train and val splits of ``examples``."""
     if len(classes) < 2:
         raise InputError(f"Training needs two classes or more, and there is only {classes[0]}.")
     match_labels(examples, classes)
     preprocessing = Preprocessing(size, locate, on_black and locate, 0 if on_black else _MARGIN)
     if locate and _cut_out_already([e for e in examples if e.split == "train"]):
         # The locator stays, or the model would later answer for any whole photo, of anything.
-        log.info("Images under %d px are taken to be cut out already.", _SMALLEST_TO_LOCATE)
-        preprocessing = replace(preprocessing, whole_below=_SMALLEST_TO_LOCATE)
+        log.info("Images under %d px are taken to be cut out already.", SMALLEST_TO_LOCATE)
+        preprocessing = replace(preprocessing, whole_below=SMALLEST_TO_LOCATE)
     graph = read_locator(locator) if locate else None
-    engine = OrtEngine(graph, threads=1) if graph else None
 
     def crops(split: str, jitter: bool) -> Crops:
-        return Crops([e for e in examples if e.split == split], preprocessing, engine, jitter)
+        return Crops([e for e in examples if e.split == split], preprocessing, graph, jitter)
 
     data = TrainingData(preprocessing, graph, crops("train", True), crops("val", False))
-    test = [example for example in examples if example.split == "test"]
-    if faults := unreadable(data.train, data.val) + list(filter(None, ordered_map(_fault, test))):
+    if faults := unreadable(data.train, data.val):
         raise InputError(listed(faults))
     _check_refusals(data, classes)
     log.info(
@@ -84,23 +127,9 @@ def prepare(
     return data
 
 
-def _fault(example: Example) -> str | None:
-    try:
-        decode(example.path, _SMALLEST_TO_LOCATE)
-    except PhotoError as error:
-        return None if isinstance(error, GreyscalePhoto) else str(error)
-    return None
-
-
 def _cut_out_already(examples: list[Example]) -> bool:
-    def small(example: Example) -> bool:
-        try:
-            return max(decode(example.path, _SMALLEST_TO_LOCATE).size) < _SMALLEST_TO_LOCATE
-        except PhotoError:
-            return False  # reported with the rest, once all are read
-
-    sample = examples[:: max(1, len(examples) // 15)]
-    return 2 * sum(map(small, sample)) > len(sample)
+    sample = [example.path for example in examples[:: max(1, len(examples) // 15)]]
+    return Fingerprints(sample).mostly_small
 
 
 def _check_refusals(data: TrainingData, classes: list[str]) -> None:

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge_tongue.data.dataset import SPLITS, Example
-from edge_tongue.data.splits import assign_splits
+from edge_tongue.data.splits import assign_splits, leaking, leaks
 from edge_tongue.runtime.errors import InputError
 
 
@@ -67,14 +67,13 @@ def test_subjects_of_several_photos_still_give_the_shares(paths):
 @pytest.mark.parametrize("seed", range(8))
 def test_copies_subjects_and_given_sets_chain_together(paths, tmp_path, seed):
     copy = tmp_path / "copy.jpg"
-    copy.write_bytes(paths[0].read_bytes())
     chain = [
         Example(paths[0], "a"),
         Example(copy, "a", None, "P"),
         Example(paths[1], "a", None, "p"),
     ]
     examples = chain + labelled(paths[2:], "aaa")
-    divided = assign_splits(examples, seed, together=[paths[1:3]])
+    divided = assign_splits(examples, seed, together=[paths[1:3], [paths[0], copy]])
     assert len({example.split for example in divided[:4]}) == 1
 
 
@@ -113,3 +112,16 @@ def test_a_class_too_small_is_named(paths):
 def test_a_class_that_is_never_trained_on_is_named(paths):
     with pytest.raises(InputError, match='No training photo has the label "b"'):
         assign_splits(labelled(paths, "aab", SPLITS), 0)
+
+
+@given(st.lists(st.tuples(st.sampled_from([*SPLITS, None]), st.integers(0, 15)), max_size=40))
+def test_leaving_out_what_leaks_leaves_no_leak_and_all_of_test(paths, rows):
+    examples = labelled(paths[100:], "aaa") + [
+        Example(path, "a", split, str(subject))
+        for path, (split, subject) in zip(paths, rows, strict=False)
+    ]
+    copies = [paths[:2], paths[5:8]]
+    out = leaking(examples, copies)
+    assert bool(out) == bool(leaks(examples, copies))
+    assert {example.split for example in out} <= {"train", "val"}
+    assert not leaks(assign_splits([e for e in examples if e not in out], 0, copies), copies)
