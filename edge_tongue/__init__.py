@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from edge_tongue.runtime.predictor import Prediction, Predictor
     from edge_tongue.runtime.verify import verify
     from edge_tongue.workflows.benchmark import benchmark
+    from edge_tongue.workflows.check import check
     from edge_tongue.workflows.demo import demo
     from edge_tongue.workflows.evaluate import evaluate
     from edge_tongue.workflows.explain import Explainer
@@ -35,6 +36,7 @@ __all__ = [
     "Predictor",
     "benchmark",
     "build",
+    "check",
     "demo",
     "evaluate",
     "export",

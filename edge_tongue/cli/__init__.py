@@ -9,6 +9,7 @@ import typer
 from edge_tongue.cli import (
     benchmark,
     build,
+    check,
     demo,
     evaluate,
     export,
@@ -48,7 +49,7 @@ train.command("rwa")(train_rwa.command)
 train.command("chdnet")(train_chdnet.command)
 train.command("locator")(train_locator.command)
 app.add_typer(train, name="train")
-for module in (demo, evaluate, export, build, verify, predict, locate, benchmark, report):
+for module in (demo, check, evaluate, export, build, verify, predict, locate, benchmark, report):
     app.command(module.__name__.rpartition(".")[2])(module.command)
 
 

@@ -1,0 +1,40 @@
+"""Small pictures of whole photos, for a contact sheet."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from edge_tongue.runtime.engine import Engine
+from edge_tongue.runtime.errors import GreyscalePhoto
+from edge_tongue.runtime.photos import decode
+
+from .shelf import Arrays, Shelf, code_digest
+
+_SIDE = 160
+_CODE = code_digest("thumbnails")
+
+
+def thumbnails(photos: Iterable[Path]) -> dict[Path, bytes]:
+    """A JPEG of each photo that the decoder takes."""
+    paths = list(dict.fromkeys(photos))
+    stocked = Shelf(_shrunk, f"thumbnails {_CODE}", None).stock(paths, ["jpeg"], "Making the page")
+    return {
+        path: arrays[0].tobytes()
+        for arrays, path in zip(stocked, paths, strict=True)
+        if isinstance(arrays, list) and arrays[0].size
+    }
+
+
+def _shrunk(path: Path, _: Engine | None) -> Arrays:
+    try:
+        picture = Image.fromarray(decode(path, _SIDE).pixels)
+    except GreyscalePhoto:
+        return {"jpeg": np.zeros(0, np.uint8)}
+    picture.thumbnail((_SIDE, _SIDE))
+    picture.save(jpeg := io.BytesIO(), "JPEG")
+    return {"jpeg": np.frombuffer(jpeg.getvalue(), np.uint8)}

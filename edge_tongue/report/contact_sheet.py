@@ -1,0 +1,91 @@
+"""The page of a check: every finding by name, and the first of each kind by its picture."""
+
+from __future__ import annotations
+
+import base64
+import os
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from edge_tongue.data.example import Example
+from edge_tongue.data.findings import Findings, Linked, Unusable
+from edge_tongue.data.thumbnails import thumbnails
+from edge_tongue.runtime.errors import InputError
+
+_MARK = "A contact sheet of edge-tongue check"
+_PICTURED = 48  # findings of a kind; this keeps the page to a few megabytes
+_OF_A_SET, _OF_A_CLASS, _CLASSES = 4, 8, 30
+
+
+def make_way(page: Path, force: bool) -> Path:
+    """Refuse a bad place before the long work. An earlier contact sheet is no obstacle."""
+    if page.suffix.lower() != ".html" or page.is_dir():
+        raise InputError(f"--report must name a file that ends in .html, not {page}.")
+    if page.exists() and not force and _MARK.encode() not in page.read_bytes():
+        raise InputError(f"{page} exists. Give --report a new file, or --force to replace it.")
+    page.parent.mkdir(parents=True, exist_ok=True)
+    if not os.access(page.parent, os.W_OK):
+        raise InputError(f"{page.parent} cannot be written to. Give --report another folder.")
+    return page
+
+
+def write_contact_sheet(
+    page: Path, findings: Findings, examples: Sequence[Example], name: str
+) -> None:
+    # Matplotlib comes with this, and takes longer to import than a small check takes to run.
+    from edge_tongue.report.pages import render
+
+    samples = _samples(examples)
+    sampled = [example.path for members in samples.values() for example in members]
+    pictures = thumbnails([*_pictured(findings), *sampled])
+    root = Path(os.path.commonpath([e.path.parent for e in examples])) if examples else Path()
+    html = render(
+        "check.html",
+        note="",
+        mark=_MARK,
+        name=name,
+        findings=findings,
+        samples=samples,
+        most=_PICTURED,
+        shown=_shown,
+        root=root,
+        short=lambda text: str(text).replace(f"{root}{os.sep}", "") if root.name else text,
+        pictures={path: base64.b64encode(jpeg).decode() for path, jpeg in pictures.items()},
+    )
+    # A temporary file is its owner's alone, as a page of patients' photos should be.
+    with tempfile.NamedTemporaryFile(dir=page.parent, prefix=".", delete=False) as file:
+        try:
+            file.write(html.encode(errors="backslashreplace"))
+            file.close()
+            Path(file.name).replace(page)
+        finally:
+            Path(file.name).unlink(missing_ok=True)
+
+
+def _shown(linked: Linked) -> list[Example]:
+    """A few of a set. First one of each split and label, since those are what is at issue."""
+    unlike = {(example.split, example.label): example for example in reversed(linked.photos)}
+    chosen = list(dict.fromkeys([*unlike.values(), *linked.photos]))[:_OF_A_SET]
+    return sorted(chosen, key=lambda example: example.path)
+
+
+def _pictured(findings: Findings) -> Iterator[Path]:
+    for kind in findings.kinds:
+        for finding in kind.found[:_PICTURED]:
+            if isinstance(finding, Linked):
+                yield from (example.path for example in _shown(finding))
+            elif isinstance(finding, Unusable) and not kind.spoils:
+                yield finding.path
+
+
+def _samples(examples: Sequence[Example]) -> dict[str, list[Example]]:
+    """Evenly spaced photos of each class."""
+    by_class = defaultdict(list)
+    for example in examples:
+        by_class[example.label].append(example)
+    return {
+        label: members[:: max(len(members) // _OF_A_CLASS, 1)][:_OF_A_CLASS]
+        for label, members in sorted(by_class.items())[:_CLASSES]
+    }

@@ -1,0 +1,141 @@
+"""``edge-tongue check``."""
+
+from __future__ import annotations
+
+import logging
+from collections import Counter
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+
+from edge_tongue.data.attributes import attribute_matrix
+from edge_tongue.data.dataset import SPLITS, Columns, Example, MissingPhotos, read_examples
+from edge_tongue.data.duplicates import copies_among, differently_labelled
+from edge_tongue.data.findings import Findings, Linked, Unusable
+from edge_tongue.data.fingerprints import Fingerprints
+from edge_tongue.data.splits import TooFewPhotos, assign_splits, leaking, leaks
+from edge_tongue.data.wording import listing
+from edge_tongue.report.contact_sheet import make_way, write_contact_sheet
+from edge_tongue.runtime.errors import InputError
+from edge_tongue.runtime.outcomes import Outcome
+from edge_tongue.runtime.photo_files import natural_key
+from edge_tongue.workflows.locator_file import read_locator
+
+log = logging.getLogger(__name__)
+
+
+def check(
+    data: str | PathLike[str],
+    *,
+    report: str | PathLike[str] | None = None,
+    columns: Columns | None = None,
+    locate: bool = True,
+    locator: str | PathLike[str] | None = None,
+    seed: int = 0,
+    force: bool = False,
+) -> Findings:
+    """Find all that is wrong with ``data`` (class folders or a label table), and change nothing.
+
+    ``report`` is the contact sheet to write, an .html file. The other options are ``train``'s.
+    """
+    examples, missing = _read(Path(data), columns or Columns())
+    own_locator = read_locator(locator) if locate and locator else None
+    page = make_way(Path(report), force) if report else None
+
+    fingerprints = Fingerprints(example.path for example in examples)
+    faults = fingerprints.faults
+    readable = [example for example in examples if example.path not in faults]
+    judged = Fingerprints(fingerprints.found, own_locator) if own_locator else fingerprints
+    refused = _refused(readable, judged, locate)
+    copies = copies_among(fingerprints)
+    by_path = {example.path: example for example in examples}
+    set_of = {photo: number for number, photos in enumerate(copies) for photo in photos}
+
+    def linked(photos: list[Example]) -> Linked:
+        if len({set_of.get(example.path, example.path) for example in photos}) > 1:
+            return Linked("subject", photos)
+        exact = len({fingerprints.content(example.path) for example in photos}) == 1
+        return Linked("exact copy" if exact else "near duplicate", photos)
+
+    def unusable(status: str) -> list[Unusable]:
+        chosen = ((e, outcome) for e, outcome in refused.items() if outcome.status == status)
+        return [Unusable(e.path, e.label, outcome.advice["en"]) for e, outcome in chosen]
+
+    divided, too_small, obstacles = [], [], _obstacles(readable, refused)
+    try:
+        left_out = leaking(readable, copies)
+        divided = assign_splits([e for e in readable if e not in left_out], seed, copies)
+    except TooFewPhotos as error:
+        too_small = error.labels
+        obstacles.append(str(error))
+
+    findings = Findings(
+        passed=True,
+        class_counts=_class_counts(examples),
+        split_counts={
+            split: _class_counts([example for example in divided if example.split == split])
+            for split in SPLITS
+            if divided
+        },
+        missing=missing,
+        unreadable=[Unusable(path, by_path[path].label, faults[path]) for path in faults],
+        no_tongue=unusable("no_tongue"),
+        poor_quality=unusable("poor_quality"),
+        duplicates=[linked([by_path[photo] for photo in photos]) for photos in copies],
+        label_conflicts=[linked(photos) for photos in differently_labelled(readable, copies)],
+        leaks=[linked(photos) for photos in leaks(readable, copies)],
+        too_small=too_small,
+        obstacles=obstacles,
+        report=page,
+    )
+    findings = replace(findings, passed=not any(k.spoils and k.found for k in findings.kinds))
+    if page:
+        write_contact_sheet(page, findings, readable, Path(data).resolve().name)
+    return findings
+
+
+def _read(data: Path, columns: Columns) -> tuple[list[Example], list[str]]:
+    """The examples whose photos are there, and the names of those that are not."""
+    try:
+        examples, missing = read_examples(data, columns), []
+    except MissingPhotos as error:
+        if not error.examples:  # not a finding: the photos are looked for in the wrong place
+            raise
+        examples, missing = error.examples, error.names
+    try:
+        attribute_matrix(example.label for example in examples)
+    except InputError as stray_label:  # no obstacle to those who bring their own matrix
+        log.warning("%s", stray_label)
+    return examples, missing
+
+
+def _refused(
+    examples: list[Example], fingerprints: Fingerprints, locate: bool
+) -> dict[Example, Outcome]:
+    """The photos that would give training no crop."""
+    cut_out_already, refused = fingerprints.mostly_small, {}
+    for example in examples:
+        found = fingerprints.found[example.path]
+        whole = not locate or (cut_out_already and found.small)
+        outcome = found.outcome_whole if whole else found.outcome
+        if outcome != Outcome.OK:
+            refused[example] = outcome
+    return refused
+
+
+def _obstacles(examples: list[Example], refused: dict[Example, Outcome]) -> list[str]:
+    classes = {example.label for example in examples}
+    unusable = classes - {example.label for example in examples if example not in refused}
+    hint = "If the images are cut out already, pass --no-locate."
+    if len(classes) < 2:
+        return [f"Training needs two classes or more, and there is only {listing(classes) or 0}."]
+    if 2 * len(refused) > len(examples):
+        return [
+            f"Only {len(examples) - len(refused)} of {len(examples)} photos can be used. {hint}"
+        ]
+    return [f"No usable photo is labelled {listing(sorted(unusable))}. {hint}"] if unusable else []
+
+
+def _class_counts(examples: list[Example]) -> dict[str, int]:
+    counts = Counter(example.label for example in examples)
+    return {label: counts[label] for label in sorted(counts, key=natural_key)}
