@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-import uuid
 from itertools import count
 from pathlib import Path
 
+from edge_tongue.runtime.folders import write_whole
+
 
 def replace_page(path: Path, html: str) -> None:
-    aside = path.with_name(f".{uuid.uuid4().hex}.partial")
-    try:
-        aside.write_bytes(_encoded(html))
-        aside.replace(path)
-    finally:
-        aside.unlink(missing_ok=True)
+    write_whole(path, _encoded(html))
 
 
 def add_page(path: Path, html: str) -> Path:
@@ -26,7 +22,7 @@ def add_page(path: Path, html: str) -> Path:
             page = path.with_stem(f"{path.stem}-{next(numbers)}")
             continue
         try:
-            replace_page(page, html)
+            write_whole(page, content)
         except BaseException:
             page.unlink()
             raise

@@ -56,33 +56,19 @@ def ask_run(run: Run, examples: list[Example]) -> Answers:
     matrix = run.matrix
     match_labels(examples, matrix.classes)  # before the photos are read, which takes long
     crops = run.crops(examples)
-    outputs = _outputs(run, crops)
+    outputs = run.outputs(list(crops))
 
-    def with_refusals(name: str, width: int) -> np.ndarray:
-        rows = np.full((len(examples), width), np.nan)
-        rows[: len(crops)] = outputs.get(name, np.nan)
-        return rows
+    def with_refusals(rows: np.ndarray) -> np.ndarray:
+        return np.pad(rows, [(0, len(crops.refused)), (0, 0)], constant_values=np.nan)
 
     in_order = crops.examples + [refusal.example for refusal in crops.refused]
     return Answers(
         truth=np.array(match_labels(in_order, matrix.classes)),
-        probabilities=with_refusals("probabilities", len(matrix.classes)),
-        attributes=with_refusals("attributes", len(matrix.attributes)),
+        probabilities=with_refusals(outputs["probabilities"]),
+        attributes=with_refusals(outputs["attributes"]),
         matrix=matrix,
         refusals=dict(Counter(refusal.status for refusal in crops.refused)),
         unreadable=cache.unreadable(crops),
         engine="PyTorch FP32",
         note=run.note,
     )
-
-
-def _outputs(run: Run, crops: cache.Crops) -> dict[str, np.ndarray]:
-    import torch
-
-    parts: dict[str, list[np.ndarray]] = {}
-    with torch.no_grad():
-        for batch in track(cache.batched(crops, 8), "Running PyTorch", -(-len(crops) // 8)):
-            outputs = run.model(torch.from_numpy(batch))
-            for name in outputs.keys() & {"probabilities", "attributes"}:
-                parts.setdefault(name, []).append(outputs[name].numpy())
-    return {name: np.concatenate(rows) for name, rows in parts.items()}

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from pathlib import Path
 
 from edge_tongue.data.dataset import Example
+from edge_tongue.data.duplicates import find_copies
 from edge_tongue.data.labels import class_key
-from edge_tongue.data.splits import inseparable
 from edge_tongue.data.wording import fold
 
 _USED = ("train", "val")
@@ -35,17 +36,20 @@ def marked_overlap(examples: Sequence[Example]) -> Overlap:
 
 
 def overlap(examples: Sequence[Example], own: Sequence[Example]) -> Overlap:
-    """Of ``examples`` with a run's ``own``: the same file, or a copy of it under any name."""
+    """Of ``examples`` with a run's ``own``: the same file, or a copy, exact or altered."""
     gone = {example for example in own if not example.path.is_file()}
     used = [example for example in own if example.split in _USED]
     subjects = {fold(example.subject) for example in used if example.subject}
     split_of = {example.path: example.split for example in own}
-    copied = _copied(examples, [example for example in used if example not in gone])
     namesakes = _Namesakes(gone)
+    copied: dict[Path, frozenset[str | None]] = {}
+    # Among all the run's photos, as training looked for them, so that the two agree.
+    for copies in find_copies(example.path for example in (*examples, *own)):
+        copied |= dict.fromkeys(copies, frozenset(map(split_of.get, copies)))
 
     counts: Counter[str] = Counter()
     for example in examples:
-        splits = {split_of.get(example.path), *copied.get(example, ())}
+        splits = {split_of.get(example.path), *copied.get(example.path, ())}
         if splits == {None} and (split := namesakes.split_of(example)) in _USED:
             splits.add(split)
             counts["by_name"] += 1
@@ -57,16 +61,6 @@ def overlap(examples: Sequence[Example], own: Sequence[Example]) -> Overlap:
         *(counts[name] for name in (*_USED, "same_subject", "by_name")),
         unchecked=sum(example.split in _USED for example in gone),
     )
-
-
-def _copied(examples: Sequence[Example], used: list[Example]) -> dict[Example, set[str | None]]:
-    """By example, the splits in which ``used`` has the same picture."""
-    photos = used + [example for example in examples if example.path.is_file()]
-    found = {}
-    for group in inseparable([replace(photo, subject=None) for photo in photos], ()):
-        splits = {photos[index].split for index in group if index < len(used)}
-        found.update({photos[index]: splits for index in group if index >= len(used)})
-    return found
 
 
 class _Namesakes:

@@ -46,7 +46,9 @@ def test_two_classes_get_sensitivity_and_specificity(run, tmp_path):
     assert found.sensitivity == result.per_class["<ill>"].recall
     assert found.specificity == result.per_class["normal"].recall
     assert "Positive class: <ill>" in str(result)
-    assert "Positive class: &lt;ill&gt;" in result.report.read_text("utf-8")
+    page = result.report.read_text("utf-8")
+    assert "Positive class: &lt;ill&gt;" in page
+    assert "validation split has" in page and "epoch" not in page and "Attributes" not in page
     with pytest.raises(InputError, match="--force"):
         edge_tongue.evaluate(run, report=result.report)
 

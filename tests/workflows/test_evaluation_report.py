@@ -4,13 +4,14 @@ import shutil
 from dataclasses import asdict, replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PIL import Image
 
 import edge_tongue
 from edge_tongue import InputError
+from edge_tongue.data.attributes import AttributeMatrix
 from edge_tongue.training.run import Run
-from tests.cutouts import write_cutouts
 from tests.report.reading import Page
 
 AWKWARD = '<b>&"$x$湿热' + " and so on" * 8
@@ -86,13 +87,16 @@ def test_one_photo_gives_a_page_even_if_it_is_refused(run, own_bundle, single, t
         assert "all of one class" in text and "Reliability" not in text
 
 
-def test_fifty_classes_with_no_attributes_or_epochs(tmp_path):
-    data = write_cutouts(tmp_path / "data", {f"舌 {k}": 7 for k in range(50)})
-    run = edge_tongue.train_chdnet(data, tmp_path / "run", maps=1, bits=2, classifier="lda").run
-    page = Page(edge_tongue.evaluate(run, split="val").report)
-    assert [len(row) for row in page.tables["confusion"]] == [52] * 51
-    assert "validation split has 50 of these" in page.text
-    assert "epoch" not in page.text and "attributes" not in page.tables
+def test_fifty_classes_each_have_a_row_and_a_column(run):
+    loaded = Run.load(run)
+    classes = loaded.matrix.classes + [f"舌 {k}" for k in range(47)]
+    model = type(loaded.model)(replace(loaded.model.config, classes=50, attributes=50))
+    matrix = AttributeMatrix(classes, classes, np.eye(50).tolist())
+    replace(loaded, model=model, matrix=matrix).save(run)
+    page = Page(edge_tongue.evaluate(run).report)
+    for table in ("confusion", "attributes"):
+        assert [len(row) for row in page.tables[table]] == [52] * 51
+    assert "Only 3 of its 50 classes" in page.text
 
 
 def test_no_report_takes_the_place_of_another_or_of_a_users_file(run, single):
@@ -137,6 +141,8 @@ def test_the_page_opens_with_what_training_used(run, own_bundle, drawn, tmp_path
     for split, count in (("train", 2), ("val", 1)):
         for index, photo in enumerate(sorted(drawn.glob(f"{split}/Damp-heat/*"))[:count]):
             shutil.copy(photo, data / f"Damp-heat/{split}{index}.jpg")
+    saved_again = data / "Damp-heat/train1.jpg"
+    Image.open(saved_again).resize((170, 170)).save(saved_again, quality=80)
     result = edge_tongue.evaluate(run, data)
     assert (result.trained_on, result.overlap.train, result.overlap.val) == (3, 2, 1)
     top = Page(result.report).text.partition("Accuracy")[0]
