@@ -21,6 +21,7 @@ from onnx import TensorProto, helper
 
 from edge_tongue.compiler import resample
 from edge_tongue.compiler.builder import Builder, Operand
+from edge_tongue.compiler.split import split
 from edge_tongue.runtime.locate import COLOUR_VIEW, GREYEST, PASSES
 from edge_tongue.runtime.manifest import FORMAT_VERSION, Manifest
 from edge_tongue.runtime.outcomes import NOTICE, Outcome
@@ -110,6 +111,8 @@ def _cut_out(
 def _locate(g: Builder, locator: onnx.ModelProto, whole: str, frame: str) -> list[str]:
     """The last pass's status, box, mask and window. A tight crop takes only one pass."""
     size = _dimension(locator.graph.input, "view", 1)
+    seek, judge = split(locator, "zoom")  # only the last pass's quality is measured
+    handed_on = {value.name: value.type.tensor_type.elem_type for value in judge.graph.input}
 
     def look(window: str) -> list[str]:
         inputs = {
@@ -117,12 +120,13 @@ def _locate(g: Builder, locator: onnx.ModelProto, whole: str, frame: str) -> lis
             "window": g("Cast", window, to=TensorProto.FLOAT),
             "frame": g("Cast", frame, to=TensorProto.FLOAT),
         }
-        found = g.call(locator, inputs, "locator")
-        integers = [g("Cast", found[n], to=TensorProto.INT64) for n in ("zoom", "status", "box")]
-        return [*integers, found["mask"], g("Identity", window)]
+        seen = g.call(seek, inputs, "seek")
+        return [_whole(g, seen["zoom"]), g("Identity", window), *(seen[n] for n in handed_on)]
 
-    types = [*[TensorProto.INT64] * 3, TensorProto.FLOAT, TensorProto.INT64]
-    return g.until_settled(whole, look, types, PASSES)
+    types = [TensorProto.INT64, TensorProto.INT64, *handed_on.values()]
+    window, *seen = g.until_settled(whole, look, types, PASSES)
+    found = g.call(judge, dict(zip(handed_on, seen, strict=True)), "judge")
+    return [_whole(g, found["status"]), _whole(g, found["box"]), found["mask"], window]
 
 
 def _colour_status(g: Builder, view: str) -> str:
@@ -130,6 +134,10 @@ def _colour_status(g: Builder, view: str) -> str:
     chroma = g("Sub", g("ReduceMax", levels, [2]), g("ReduceMin", levels, [2]))
     coloured = g("Greater", g("ReduceMax", chroma, keepdims=0), np.float32(GREYEST))
     return g("Where", coloured, [int(Outcome.OK)], [int(Outcome.GREYSCALE)])
+
+
+def _whole(g: Builder, value: str) -> str:
+    return g("Cast", value, to=TensorProto.INT64)
 
 
 def _dimension(values: list[onnx.ValueInfoProto], name: str, axis: int) -> int:

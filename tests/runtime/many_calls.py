@@ -23,7 +23,7 @@ WARM_UP = 300
 def photos(tongue):
     """Endless: arrays and images of ever new sizes, files, and what cannot be used."""
     rng, file = np.random.default_rng(0), io.BytesIO()
-    small = Image.fromarray(tongue[::8, ::8])
+    small = Image.fromarray(tongue[::4, ::4])
     small.save(file, "JPEG", icc_profile=rgb_profile(DISPLAY_P3, SRGB_CURVE))
     jpeg = file.getvalue()
     yield tongue  # the largest first, so that every buffer has its final size
