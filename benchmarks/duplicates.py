@@ -46,11 +46,11 @@ def measure(photos: list[Path], folder: Path) -> dict[str, str]:
     for pair in pairs:
         if pair.copies:
             print(f"To be looked at: {pair.first} {pair.second} {pair.agreement:.2f}")
-    rest = [pair.agreement for pair in pairs if not pair.copies]
+    rest = [pair.agreement for pair in pairs if pair.agreement and not pair.copies]
     column = {
         "Photos": f"{len(photos):,}",
-        "Pairs found with no copy added": str(len(pairs) - len(rest)),
-        "Highest agreement of the rest": f"{max(rest):.2f}",
+        "Pairs found with no copy added": str(sum(pair.copies for pair in pairs)),
+        "Highest agreement of the rest": f"{max(rest):.2f}" if rest else "–",
     }
     # Each photo gets one copy at most, so that none is found by way of another.
     chosen = np.linspace(0, len(photos) - 1, EACH * len(EDITS)).astype(int)

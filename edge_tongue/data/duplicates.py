@@ -38,7 +38,8 @@ class Pair(NamedTuple):
 class Comparison(NamedTuple):
     first: Path
     second: Path
-    agreement: float
+    agreement: float | None
+    """None for small images that differ too much to be worth aligning."""
     copies: bool
 
 
@@ -86,7 +87,7 @@ def compared(fingerprints: Fingerprints, photos: list[Path]) -> Iterator[Compari
     def picture(row: int) -> np.ndarray:
         return np.rot90(fingerprints.picture(photos[owners[row]]), turns[row])
 
-    for _, a, b in track(_candidates(rows), "Comparing photos"):
+    for _, a, b in track(candidates(rows), "Comparing photos"):
         pair = photos[owners[a]], photos[owners[b]]
         if owners[a] != owners[b]:
             mirrored = rows[a, EVEN:] @ rows[b, EVEN:] < 0
@@ -95,15 +96,13 @@ def compared(fingerprints: Fingerprints, photos: list[Path]) -> Iterator[Compari
             yield Comparison(*pair, *_judged(*pictures, small))
 
 
-def _judged(first: np.ndarray, second: np.ndarray, small: bool) -> tuple[float, bool]:
+def _judged(first: np.ndarray, second: np.ndarray, small: bool) -> tuple[float | None, bool]:
     """Small images have so little detail that strangers can be made to agree, and JPEG destroys
     most of it. They are copies only if they are nearly equal before they are aligned."""
+    if small and difference(first, second) > _SMALL_DIFFERENCE:
+        return None, False
     measure = agreement(first, second)
-    if small:
-        return measure, measure >= _SMALL_AGREEMENT and difference(
-            first, second
-        ) <= _SMALL_DIFFERENCE
-    return measure, measure >= _AGREEMENT
+    return measure, measure >= (_SMALL_AGREEMENT if small else _AGREEMENT)
 
 
 def _turns(sketches: np.ndarray) -> np.ndarray:
@@ -116,7 +115,7 @@ def _turns(sketches: np.ndarray) -> np.ndarray:
     return (turns - np.bincount(turns).argmax()) % TURNS
 
 
-def _candidates(rows: np.ndarray) -> list[Pair]:
+def candidates(rows: np.ndarray) -> list[Pair]:
     """Each row with its nearest earlier ones, which is enough to link up a set of any size."""
     even, odd = (np.ascontiguousarray(part) for part in np.hsplit(rows, [EVEN]))
     likely: list[Pair] = []

@@ -113,7 +113,8 @@ def _refused(
     examples: list[Example], fingerprints: Fingerprints, locate: bool
 ) -> dict[Example, Outcome]:
     """The photos that would give training no crop."""
-    cut_out_already, refused = fingerprints.mostly_small, {}
+    cut_out_already = fingerprints.mostly_small
+    refused: dict[Example, Outcome] = {}
     for example in examples:
         found = fingerprints.found[example.path]
         whole = not locate or (cut_out_already and found.small)

@@ -29,7 +29,7 @@ def twins(tmp_path_factory):
     """Two consecutive, nearly equal shots of each person, whose labels mean nothing."""
     folder = tmp_path_factory.mktemp("twins")
     shots = cutouts([0] * 40, signal=0).repeat(2, 0)
-    shots[1::2, 16, 16] += 1
+    shots[1::2] = np.roll(shots[1::2], 1, axis=2)  # too far to pass for a copy
     for index, shot in enumerate(shots):
         Image.fromarray(shot).save(folder / f"{index}.png")
     rows = [f"{index}.png,{'ab'[index // 40]}" for index in range(80)]
