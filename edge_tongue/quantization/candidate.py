@@ -22,3 +22,8 @@ class Candidate:
     """Why a CPU would run it more slowly than FP32, if it would."""
     faults: list[str] = field(default_factory=list)
     """Reasons, known before any photo is compared, why it cannot ship."""
+
+    @property
+    def on_cpu(self) -> onnx.ModelProto:
+        """The graph that gives the device's answers here."""
+        return self.simulation or self.graph

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from edge_tongue.data.cache import CropSet
 from edge_tongue.evaluation.metrics import Scores, answers, class_balance, score
 from edge_tongue.evaluation.paired import accuracy_difference, drop_p_value
 from edge_tongue.quantization.recipe import Limits
@@ -19,7 +19,7 @@ _ROUNDING = 1e-4  # a graph this close on every photo computes the same function
 class Sample:
     """Photos to judge on."""
 
-    crops: Sequence[np.ndarray]
+    crops: CropSet
     reference: np.ndarray
     """PyTorch FP32's probabilities, a row a crop."""
     labels: list[int]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -17,6 +17,7 @@ from edge_tongue.quantization.placement import PLACEMENTS
 from edge_tongue.quantization.qdq import insert_qdq
 from edge_tongue.quantization.recipe import Recipe
 from edge_tongue.quantization.rounding import round_weights
+from edge_tongue.quantization.whole_pixels import PIXELS, RANGE, read_whole_pixels
 from edge_tongue.runtime.compare import probabilities, shifts
 from edge_tongue.runtime.ort_engine import OrtEngine
 
@@ -24,7 +25,7 @@ _PHOTOS_FOR_HARM = 32
 _WORTHWHILE = 0.1  # under this share of the weights, converting costs more than integers save
 
 
-def run_graph(graph: onnx.ModelProto, crops: Sequence[np.ndarray]) -> np.ndarray:
+def run_graph(graph: onnx.ModelProto, crops: Iterable[np.ndarray]) -> np.ndarray:
     """A classify stage's probabilities, (photos, classes)."""
     return probabilities(OrtEngine(graph.SerializeToString(), threads=1), crops)
 
@@ -35,12 +36,14 @@ def int8_candidates(
     """Fastest first. The layers' harm is measured only once something needs it."""
     settings = recipe.int8
     placement = PLACEMENTS[settings.placement]
+    fp32 = read_whole_pixels(fp32)
     layers = find_layers(fp32, settings.keep_float)
     if not layers:
         yield Candidate("int8", fp32, faults=["the recipe leaves no layer to quantize"])
         return
     tensors = placement.tensors(fp32.graph, layers)
     statistics = calibrate(fp32, layers, tensors, crops, settings.range_quantile)
+    statistics.ranges[PIXELS] = RANGE
     weights = {
         layer.name: round_weights(
             layer,

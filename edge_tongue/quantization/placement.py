@@ -24,7 +24,7 @@ class Placement:
     def grid(self, low: float, high: float) -> tuple[np.float32, np.integer]:
         """The scale and zero point that cover a range which includes zero."""
         if self.symmetric:
-            return np.float32(max(-low, high, 1e-4) / 127), np.int8(0)
+            return np.float32(max(-low / 128, high / 127, 1e-6)), np.int8(0)
         scale = max(high - low, 1e-4) / 255
         return np.float32(scale), np.uint8(round(-low / scale))
 

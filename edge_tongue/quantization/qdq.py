@@ -71,6 +71,12 @@ def insert_qdq(
         node.input[:] = [read_as.get(name, name) for name in node.input]
         if layer := by_output.get(node.output[0]):
             node.input[1:] = parameters(layer)
+        elif (
+            node.op_type == "Conv" and placement.integer_constants and original.input[0] in read_as
+        ):
+            # ONNX Runtime would quantize a float layer between DQ and Q by itself, and crudely.
+            nodes.append(helper.make_node("Sum", node.input[:1], [f"{node.output[0]}.float"]))
+            node.input[0] = nodes[-1].output[0]
         nodes.append(node)
         for name in node.output:
             if name in activations:

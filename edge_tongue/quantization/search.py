@@ -38,7 +38,7 @@ class Trial:
 
 
 def measure(candidate: Candidate, sample: Sample, limits: Limits) -> Parity:
-    return judge(sample, run_graph(candidate.simulation or candidate.graph, sample.crops), limits)
+    return judge(sample, run_graph(candidate.on_cpu, sample.crops), limits)
 
 
 def first_to_pass(

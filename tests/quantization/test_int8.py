@@ -8,9 +8,14 @@ import torch
 import torch.nn.functional as F
 from onnx import helper, numpy_helper
 
+from edge_tongue.compiler.onnx_export import with_outputs
 from edge_tongue.quantization.calibration import _moment, _patches
+from edge_tongue.quantization.int8 import int8_candidates, run_graph
 from edge_tongue.quantization.layers import Layer, find_layers
+from edge_tongue.quantization.recipe import load_recipe
 from edge_tongue.quantization.rounding import round_weights
+from edge_tongue.quantization.whole_pixels import PIXELS, read_whole_pixels
+from edge_tongue.runtime.ort_engine import OrtEngine
 
 
 def layer_of(weight, bias=0.0, **attributes):
@@ -61,12 +66,55 @@ def test_no_input_can_saturate_x86_without_vnni(bundle):
     assert 0 < 2 * 255 * largest < 2**15
 
 
-def test_the_whole_backbone_runs_in_integer_kernels(bundle, tmp_path):
+def operators_as_run(graph, folder):
     options = ort.SessionOptions()
     options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
-    options.optimized_model_filepath = str(tmp_path / "fused.onnx")
-    ort.InferenceSession(bundle / "classifier.onnx", options)
-    operators = Counter(node.op_type for node in onnx.load(tmp_path / "fused.onnx").graph.node)
+    options.optimized_model_filepath = str(folder / "fused.onnx")
+    ort.InferenceSession(graph.SerializeToString(), options)
+    return Counter(node.op_type for node in onnx.load(folder / "fused.onnx").graph.node)
+
+
+@pytest.fixture(scope="module")
+def fp32(bundle):
+    return with_outputs(onnx.load(bundle / "reference/classifier.onnx"), {"probabilities"})
+
+
+CROPS = list(np.random.default_rng(0).integers(256, size=(4, 64, 64, 3), dtype=np.uint8))
+
+
+def test_reading_whole_pixels_keeps_the_function(fp32):
+    changed = read_whole_pixels(fp32)
+    assert find_layers(changed)[0].input == PIXELS
+    np.testing.assert_allclose(run_graph(changed, CROPS), run_graph(fp32, CROPS), atol=1e-5)
+
+
+@pytest.mark.parametrize("target", ["mobile", "jetson"])
+def test_no_pixel_is_rounded(target, fp32):
+    graph = next(int8_candidates(fp32, CROPS[:1], load_recipe(target))).graph
+    graph.graph.output.append(onnx.ValueInfoProto(name=f"{PIXELS}.q.dq"))
+    read = OrtEngine(graph.SerializeToString()).run({"crop": CROPS[1][None]})[f"{PIXELS}.q.dq"]
+    np.testing.assert_array_equal(read[0].transpose(1, 2, 0)[1:-1, 1:-1] + 128, CROPS[1])
+
+
+def test_a_layer_returned_to_float_runs_in_float(fp32, tmp_path):
+    whole, *spared = int8_candidates(fp32, CROPS, load_recipe("mobile"))
+    layers = operators_as_run(whole.graph, tmp_path)["QLinearConv"]
+    assert spared
+    for candidate in spared:
+        operators = operators_as_run(candidate.graph, tmp_path)
+        assert operators["QLinearConv"] == layers - len(candidate.float_layers)
+
+
+def test_the_report_gives_each_layers_error(export_of, fp32):
+    exported = export_of("rwa", "mobile")
+    errors = exported.layer_errors["int8"]
+    assert set(errors) == {layer.name for layer in find_layers(fp32, ["attention.*", "fusion.*"])}
+    assert list(errors.values()) == sorted(errors.values(), reverse=True) and min(errors.values())
+    assert all(name in exported.report.read_text() for name in errors)
+
+
+def test_the_whole_backbone_runs_in_integer_kernels(bundle, tmp_path):
+    operators = operators_as_run(onnx.load(bundle / "classifier.onnx"), tmp_path)
     layers = find_layers(onnx.load(bundle / "reference/classifier.onnx"))
     assert operators["QLinearConv"] == sum(layer.name.startswith("backbone.") for layer in layers)
     assert (operators["QLinearAdd"], operators["Relu"]) == (4, 0)
