@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from edge_tongue.runtime.verify import verify
     from edge_tongue.workflows.benchmark import benchmark
     from edge_tongue.workflows.check import check
+    from edge_tongue.workflows.compress import compress
     from edge_tongue.workflows.demo import demo
     from edge_tongue.workflows.evaluate import evaluate
     from edge_tongue.workflows.explain import Explainer
@@ -37,6 +38,7 @@ __all__ = [
     "benchmark",
     "build",
     "check",
+    "compress",
     "demo",
     "evaluate",
     "export",

@@ -10,6 +10,7 @@ from edge_tongue.cli import (
     benchmark,
     build,
     check,
+    compress,
     demo,
     evaluate,
     export,
@@ -49,7 +50,19 @@ train.command("rwa")(train_rwa.command)
 train.command("chdnet")(train_chdnet.command)
 train.command("locator")(train_locator.command)
 app.add_typer(train, name="train")
-for module in (demo, check, evaluate, export, build, verify, predict, locate, benchmark, report):
+for module in (
+    demo,
+    check,
+    evaluate,
+    compress,
+    export,
+    build,
+    verify,
+    predict,
+    locate,
+    benchmark,
+    report,
+):
     app.command(module.__name__.rpartition(".")[2])(module.command)
 
 

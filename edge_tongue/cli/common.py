@@ -12,6 +12,8 @@ from edge_tongue.runtime.errors import InputError
 
 Bundle = Annotated[Path, Argument(help="A folder written by export.", show_default=False)]
 Data = Annotated[Path, Argument(help="A folder of class folders, or a label table.")]
+NewestRun = Annotated[Path | None, Argument(help="By default, the newest under runs/.")]
+Moved = Annotated[Path | None, Option(help="Where the run's photos have moved to.")]
 RunOut = Annotated[Path, Option(help="The run folder to write.")]
 Json = Annotated[bool, Option("--json", help="Print only JSON on stdout.")]
 Force = Annotated[bool, Option("--force", help="Replace what an earlier command wrote there.")]

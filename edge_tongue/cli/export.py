@@ -1,18 +1,18 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from edge_tongue.cli import common
 
 
 def command(
     target: Annotated[str, Option(help="jetson, mobile or web.")],
-    run: Annotated[Path | None, Argument(help="By default, the newest under runs/.")] = None,
+    run: common.NewestRun = None,
     out: Annotated[Path | None, Option(help="By default, bundles/TARGET.")] = None,
     precision: Annotated[str, Option(help="auto, fp32, fp16 or int8.")] = "auto",
     recipe: Annotated[Path | None, Option(help="A TOML file of changes to the recipe.")] = None,
-    data: Annotated[Path | None, Option(help="Where the run's photos have moved to.")] = None,
+    data: common.Moved = None,
     ort: Annotated[bool, Option("--ort", help="mobile: add model.ort, for small builds.")] = False,
     web_runtime: Annotated[
         Path | None, Option(help="web: onnxruntime-web's .tgz, where npm cannot fetch it.")

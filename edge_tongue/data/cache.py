@@ -87,6 +87,10 @@ class Crops:
         return crop[:, ::-1] if rng.random() < 0.5 else crop
 
 
+CropSet = Crops | Sequence[np.ndarray]
+"""Crops on disk, or a few in memory."""
+
+
 def batched(crops: Iterable[np.ndarray], size: int = 16) -> Iterator[np.ndarray]:
     """Crops stacked into arrays (N, S, S, 3), N at most ``size``."""
     remaining = iter(crops)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from torch import Tensor, nn
 
 from edge_tongue.models.classifier import Classifier
 from edge_tongue.models.fusion import ReshapeFusion
+from edge_tongue.models.slim import SlimResNet
 from edge_tongue.models.wavelet import WaveletAttention
 
 STAGES = (-4, -3, -2, -1)
@@ -29,6 +31,8 @@ class RWAConfig:
     wavelet_attention: bool = True
     reshape_fusion: bool = True
     wavelet: str = "haar"
+    widths: Sequence[int] = ()
+    """A student's channels in each stage. Its backbone is then a ``SlimResNet``, not timm's."""
 
 
 class Scores(NamedTuple):
@@ -54,6 +58,8 @@ class RWA(Classifier):
         """``backbone`` is ``config.backbone`` with weights in it; by default it starts random."""
         super().__init__()
         self.config = config
+        if config.widths:
+            backbone = SlimResNet(config.widths)
         self.backbone = backbone or timm.create_model(
             config.backbone, features_only=True, out_indices=STAGES
         )

@@ -11,6 +11,7 @@ import jinja2
 from edge_tongue.report.pages import render
 from edge_tongue.runtime.benchmark import Benchmark
 from edge_tongue.runtime.errors import InputError
+from edge_tongue.runtime.folders import write_whole
 
 _PLACE = re.compile(r"<!-- devices: (\S+) (\S+) (\S+) (\w+) -->")  # written by export.html
 
@@ -35,17 +36,10 @@ def add_devices(page: Path, benchmarks: Mapping[str, Benchmark]) -> None:
             section = render("device.html", benchmark=benchmark)
         except (ValueError, TypeError, jinja2.UndefinedError) as error:
             raise InputError(f"{file} holds a value that cannot be shown: {error}") from error
-        if _without_plots(section) not in _without_plots(text):
+        if section not in text:
             text = text.replace(place[0], f"{section}\n{place[0]}")
-    aside = page.with_name(f".{page.name}.partial")
-    aside.write_text(text, encoding="utf-8", errors="xmlcharrefreplace")
-    aside.replace(page)
+    write_whole(page, text.encode(errors="xmlcharrefreplace"))
 
 
 def _kind(model: str, target: str, precision: str) -> str:
     return f"{model} for {target} in {precision}"
-
-
-def _without_plots(html: str) -> str:
-    """A plot's SVG has new identifiers each time that it is drawn."""
-    return re.sub(r'src="data:[^"]*"', "", html)

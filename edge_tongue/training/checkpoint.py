@@ -48,6 +48,7 @@ class Progress:
             f"optimizer.{index}.{name}": value
             for index, state in self.optimizer.state_dict()["state"].items()
             for name, value in state.items()
+            if isinstance(value, Tensor)  # the rest follows from the weights' shapes
         }
         tensors |= self.modules.state_dict()
         tensors["history"] = torch.frombuffer(bytearray(history), dtype=torch.uint8)
@@ -97,14 +98,16 @@ class Checkpoints:
             log.info("Resuming after epoch %d.", len(progress.history))
 
     def save(self, file: Path, progress: Progress) -> None:
-        if not self.team.leads:
-            return
+        if self.team.leads:
+            self.keep(file, progress.to_bytes())
+
+    def keep(self, file: Path, content: bytes) -> None:
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
-            write_whole(file, progress.to_bytes())
+            write_whole(file, content)
         except OSError as error:
             raise InputError(
-                f"Cannot save epoch {len(progress.history)} in {self.folder}: {error.strerror}. "
+                f"Cannot save progress in {self.folder}: {error.strerror}. "
                 "Mend that, and the same command goes on from the last epoch that was saved."
             ) from error
 

@@ -7,9 +7,10 @@ import logging
 import math
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import timedelta
 from itertools import chain
+from typing import Any
 
 import numpy as np
 import torch
@@ -38,10 +39,10 @@ class Trainer:
     team: Team
     checkpoints: Checkpoints
 
-    def fit(self, lesson: Lesson, val: Validation) -> tuple[list[Epoch], int]:
+    def fit(self, lesson: Lesson, val: Validation) -> dict[str, Any]:
         """Leave the lesson's model on the CPU at its best epoch, with its temperature fitted.
 
-        Returns every epoch's record, and the index of the best.
+        Returns the settings and what they gave, for the run's record.
         """
         model, recipe = lesson.model, self.recipe
         sizes = [recipe.size(val.size, (e + 0.5) / self.epochs) for e in range(self.epochs - 1)]
@@ -84,8 +85,9 @@ class Trainer:
             if not math.isfinite(mean_loss := self.team.mean(total) / steps):
                 raise CheckFailed(f"Training diverged in epoch {epoch + 1}. Lower --learning-rate.")
 
-            scores = val.score(averaged.module, size)
-            history.append(Epoch(size, mean_loss, *scores, time.perf_counter() - started))
+            accuracy, val_loss, temperature = val.score(averaged.module, size)
+            seconds = time.perf_counter() - started
+            history.append(Epoch(size, mean_loss, accuracy, val_loss, temperature, seconds))
             if _best(history) == epoch:
                 best.load_state_dict(averaged.module.state_dict())
             self.checkpoints.save(file, progress)
@@ -94,7 +96,16 @@ class Trainer:
         model.load_state_dict(best.state_dict())
         model.temperature.fill_(history[_best(history)].temperature)
         model.cpu().eval()
-        return history, _best(history)
+        return {
+            "recipe": recipe.name,
+            "batch_size": recipe.batch_size,
+            "learning_rate": recipe.learning_rate,
+            "seed": self.seed,
+            "device": self.team.device.type,
+            "processes": self.team.size,
+            "best_epoch": _best(history) + 1,
+            "history": [asdict(epoch) for epoch in history],
+        }
 
     def _batches(
         self, lesson: Lesson, epoch: int, steps: int, size: int

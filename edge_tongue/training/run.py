@@ -4,6 +4,7 @@
 run.json            the model's shape, classes, preprocessing, and how training went
 model.safetensors   the weights
 data.json           every photo's path, label, split and subject
+teacher.safetensors for a student, its teacher's weights, so that export can compare the two
 locator.onnx        the locator that made the crops, so that later ones cannot change them
 =================== =======================================================================
 """
@@ -13,7 +14,6 @@ from __future__ import annotations
 import json
 import math
 import os
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -25,7 +25,7 @@ import torch
 from safetensors import SafetensorError
 
 from edge_tongue.data.attributes import AttributeMatrix
-from edge_tongue.data.cache import Crops, batched
+from edge_tongue.data.cache import Crops, CropSet, batched
 from edge_tongue.data.dataset import Example
 from edge_tongue.models.classifier import Classifier
 from edge_tongue.models.registry import MODELS
@@ -35,10 +35,11 @@ from edge_tongue.runtime.manifest import check_version
 from edge_tongue.runtime.outcomes import SYNTHETIC
 from edge_tongue.runtime.pipeline import Preprocessing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 1 had no students, and is read as it is
 RUN = "run.json"
 _BATCH = 8
 _WEIGHTS, _DATA, _LOCATOR = "model.safetensors", "data.json", "locator.onnx"
+_TEACHER = "teacher.safetensors"
 _DAMAGE = (
     *(OSError, ValueError, KeyError, TypeError, RuntimeError),
     *(SafetensorError, onnx.checker.ValidationError),
@@ -56,6 +57,15 @@ class Run:
     training: dict[str, Any] = field(default_factory=dict)
     """The settings and what they gave."""
     synthetic: bool = False
+    taught_by: tuple[Classifier, Preprocessing] | None = None
+
+    @property
+    def teacher(self) -> Run | None:
+        """For a student, the model that it learned from, with the same photos."""
+        if not self.taught_by:
+            return None
+        model, preprocessing = self.taught_by
+        return replace(self, model=model, preprocessing=preprocessing, training={}, taught_by=None)
 
     @property
     def name(self) -> str:
@@ -71,7 +81,7 @@ class Run:
         return Crops(examples, self.preprocessing, self.locator, jitter)
 
     @torch.no_grad()
-    def outputs(self, crops: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
+    def outputs(self, crops: CropSet) -> dict[str, np.ndarray]:
         """PyTorch's ``probabilities`` (photos, classes) and ``attributes`` (photos, attributes)."""
         widths = {"probabilities": self.matrix.classes, "attributes": self.matrix.attributes}
         rows = {name: np.zeros((len(crops), len(of)), np.float32) for name, of in widths.items()}
@@ -82,7 +92,7 @@ class Run:
                     rows[name][number * _BATCH :][: len(batch)] = value
         return rows
 
-    def probabilities(self, crops: Sequence[np.ndarray]) -> np.ndarray:
+    def probabilities(self, crops: CropSet) -> np.ndarray:
         """PyTorch's answers in FP32, (photos, classes): what every export is held to."""
         return self.outputs(crops)["probabilities"]
 
@@ -101,8 +111,7 @@ class Run:
         raise InputError(f"The run's photos, such as {example}, are not under {root}.")
 
     def save(self, folder: Path) -> None:
-        weights = {name: value.contiguous() for name, value in self.model.state_dict().items()}
-        (folder / _WEIGHTS).write_bytes(safetensors.torch.save(weights))
+        _save_weights(self.model, folder / _WEIGHTS)
         if self.locator:
             (folder / _LOCATOR).write_bytes(self.locator)
         _write(folder / _DATA, [{**asdict(e), "path": str(e.path)} for e in self.examples])
@@ -115,6 +124,13 @@ class Run:
             "preprocessing": asdict(self.preprocessing),
             "training": self.training,
         }
+        if self.taught_by:
+            model, preprocessing = self.taught_by
+            _save_weights(model, folder / _TEACHER)
+            description["teacher"] = {
+                "config": asdict(model.config),
+                "preprocessing": asdict(preprocessing),
+            }
         _write(folder / RUN, description)
 
     @classmethod
@@ -129,12 +145,19 @@ class Run:
             description = json.loads((folder / RUN).read_bytes())
             check_version(description, FORMAT_VERSION, f"The run {folder}")
             kind = MODELS[description["model"]]
-            model = kind(kind.Config(**description["config"]))
+            model = kind(kind.Config(**description["config"])).eval()
+            taught_by = None
+            if teacher := description.get("teacher"):
+                config = kind.Config(**teacher["config"])
+                taught_by = kind(config).eval(), Preprocessing(**teacher["preprocessing"])
             matrix = AttributeMatrix(**description["matrix"])
             preprocessing = Preprocessing(**description["preprocessing"])
             training, synthetic = description["training"], description["synthetic"]
             reading = _WEIGHTS
             model.load_state_dict(safetensors.torch.load_file(folder / _WEIGHTS))
+            if taught_by:
+                reading = _TEACHER
+                taught_by[0].load_state_dict(safetensors.torch.load_file(folder / _TEACHER))
             reading = _DATA
             rows = json.loads((folder / _DATA).read_bytes())
             examples = [Example(**{**row, "path": Path(row["path"])}) for row in rows]
@@ -144,7 +167,7 @@ class Run:
                 onnx.checker.check_model(locator)
         except _DAMAGE as error:
             raise InputError(f"The run {folder} is damaged: {reading}: {error}") from error
-        return cls(model.eval(), matrix, preprocessing, locator, examples, training, synthetic)
+        return cls(model, matrix, preprocessing, locator, examples, training, synthetic, taught_by)
 
 
 def newest_run(parent: Path = Path("runs")) -> Path:
@@ -153,6 +176,11 @@ def newest_run(parent: Path = Path("runs")) -> Path:
     if not found:
         raise InputError(f"There is no run under {parent}/. Name one, or run `edge-tongue train`.")
     return max(found, key=lambda path: path.stat().st_mtime_ns).parent
+
+
+def _save_weights(model: Classifier, file: Path) -> None:
+    weights = {name: value.contiguous() for name, value in model.state_dict().items()}
+    file.write_bytes(safetensors.torch.save(weights))
 
 
 def _write(path: Path, document: object) -> None:

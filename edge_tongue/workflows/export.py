@@ -8,27 +8,25 @@ from os import PathLike
 from pathlib import Path
 
 import onnx
-import torch
 
 from edge_tongue.compiler.bundle_writer import write_bundle
-from edge_tongue.compiler.onnx_export import to_onnx, with_outputs
 from edge_tongue.compiler.target import Stages, Target
 from edge_tongue.compiler.targets import TARGETS
-from edge_tongue.quantization.candidate import Candidate
 from edge_tongue.quantization.gate import Parity, verdict
-from edge_tongue.quantization.methods import METHODS
-from edge_tongue.quantization.recipe import Recipe, load_recipe
-from edge_tongue.quantization.search import Trial, explain_failure, first_to_pass, measure
+from edge_tongue.quantization.recipe import load_recipe
+from edge_tongue.quantization.search import Trial, measure
 from edge_tongue.report.pages import write_page
 from edge_tongue.runtime.backends import ONNXRUNTIME
 from edge_tongue.runtime.benchmark import Benchmark, benchmark
 from edge_tongue.runtime.bundle import MANIFEST, Bundle
-from edge_tongue.runtime.errors import CheckFailed, InputError
+from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.folders import written_whole
 from edge_tongue.runtime.manifest import Manifest
 from edge_tongue.runtime.outcomes import labelled
 from edge_tongue.training.run import Run, newest_run
-from edge_tongue.workflows.gate_photos import GatePhotos, gate_photos
+from edge_tongue.workflows.gate_photos import gate_photos, held_out
+from edge_tongue.workflows.shipping import float_graphs, through_the_gate
+from edge_tongue.workflows.teacher import Comparison, Examiner
 
 log = logging.getLogger(__name__)
 
@@ -48,6 +46,10 @@ class Exported:
     """By precision, for each that was shipped."""
     trials: list[Trial]
     """Every candidate that the gate saw, on ``val``."""
+    layer_errors: dict[str, dict[str, float]]
+    """By precision and layer, worst first: the mean shift when that layer alone is converted."""
+    beside_teacher: Comparison | None
+    """For a student, on ``split``."""
     benchmark: Benchmark
     note: str
     next_steps: str
@@ -63,6 +65,7 @@ class Exported:
                 f"  accuracy {parity.shipped.accuracy}; FP32 {parity.fp32.accuracy}",
                 f"  same top class {parity.closeness.agreement}",
                 f"  mean shift {parity.closeness.shift:.4f}",
+                *([f"  {self.beside_teacher}"] if self.beside_teacher else []),
                 f"Report: {self.report}",
                 *self.next_steps.splitlines(),
             ]
@@ -100,18 +103,19 @@ def export(
 
     with written_whole(out, force, MANIFEST) as folder:
         pack = device.prepare(ort=ort, web_runtime=web_runtime)
-        size = trained.preprocessing.size
-        reference = to_onnx(
-            trained.model, {"crop": torch.zeros(1, size, size, 3, dtype=torch.uint8)}
-        )
-        reference = device.lower(reference)
-        fp32 = with_outputs(reference, {"probabilities", "attributes"})
+        fp32, reference = float_graphs(trained.model, trained.preprocessing.size, device)
         locator = device.lower(onnx.load_from_string(trained.locator)) if trained.locator else None
 
         photos = gate_photos(trained, settings)
-        passed, trials = _search(fp32, device, precision, photos, settings)
-        split, sample = ("test", photos.test) if photos.test else ("val", photos.val)
+        passed, trials = through_the_gate(fp32, device, precision, photos, settings)
+        test = held_out(trained, "test")
+        split, sample = ("test", test) if test else ("val", photos.val)
         parity = {p: measure(candidate, sample, settings.gate) for p, candidate in passed.items()}
+        precision = next(iter(passed))
+        harms = {t.precision: t.harm for t in trials} | {p: c.harm() for p, c in passed.items()}
+        beside_teacher = None
+        if teacher := trained.teacher:
+            beside_teacher = Examiner(teacher, split).compare(trained, passed[precision].on_cpu)
         manifest = Manifest(
             target=target,
             model=trained.name,
@@ -119,7 +123,7 @@ def export(
             attributes=trained.matrix.attributes,
             attribute_matrix=trained.matrix.rows,
             preprocessing=trained.preprocessing,
-            precision=next(iter(passed)),
+            precision=precision,
             graphs=[],
             synthetic=trained.synthetic,
             parity={
@@ -140,11 +144,15 @@ def export(
         split=split,
         parity=parity,
         trials=trials,
+        layer_errors={precision: harm for precision, harm in harms.items() if harm},
+        beside_teacher=beside_teacher,
         benchmark=benchmark(Bundle(out), runs=_TIMED_RUNS, engine=ONNXRUNTIME),
         note=trained.note,
         next_steps=device.finish(out),
     )
-    write_page(result.report, "export.html", export=result, manifest=manifest, note=result.note)
+    write_page(
+        result.report, "export.html", result.note, export=result, manifest=manifest, run=trained
+    )
     return result
 
 
@@ -154,24 +162,3 @@ def _target(name: str, precision: str) -> Target:
     if precision not in (offered := ["auto", *TARGETS[name].methods]):
         raise InputError(f"There is no precision {precision}. {name} has: {', '.join(offered)}.")
     return TARGETS[name]
-
-
-def _search(
-    fp32: onnx.ModelProto, target: Target, precision: str, photos: GatePhotos, recipe: Recipe
-) -> tuple[dict[str, Candidate], list[Trial]]:
-    """The candidates to ship, by precision with the default first, and every trial."""
-    passed: dict[str, Candidate] = {}
-    trials: list[Trial] = []
-    must_be_faster = precision == "auto" and not target.keeps_all
-    for name in target.auto if precision == "auto" else [precision]:
-        candidates = METHODS[target.methods[name]](fp32, photos.calibration, recipe)
-        winner, tried = first_to_pass(candidates, photos.val, recipe.gate, must_be_faster)
-        trials += tried
-        if winner:
-            passed[name] = winner
-            if not target.keeps_all:
-                break
-    if not passed:
-        hint = "" if precision == "auto" else " --precision auto falls back to one that passes."
-        raise CheckFailed(f"{explain_failure(tried)}\nNo bundle was written.{hint}")
-    return passed, trials

@@ -24,8 +24,6 @@ log = logging.getLogger(__name__)
 class GatePhotos:
     calibration: Sequence[np.ndarray]
     val: Sample
-    test: Sample | None
-    """None for a run with no test split."""
 
 
 def gate_photos(run: Run, recipe: Recipe) -> GatePhotos:
@@ -34,27 +32,31 @@ def gate_photos(run: Run, recipe: Recipe) -> GatePhotos:
     train = [train[index] for index in rng.permutation(len(train))]
     count = min(recipe.int8.calibration_photos, max(len(train) // 2, 1))
     chosen = _taking_classes_in_turn(train)[:count]
-    calibration, val, test = (
-        run.crops(part) for part in (chosen, run.split("val"), run.split("test"))
-    )
+    calibration, val = run.crops(chosen), run.crops(run.split("val"))
 
     missing = max(recipe.gate.min_photos - len(val), 0)
     taken = set(chosen)
     spare = run.crops([e for e in train if e not in taken][:missing], jitter=True)
-    _allow_a_few_unreadable(calibration, val, test, spare)
+    _allow_a_few_unreadable(calibration, val, spare)
     if not (len(calibration) and len(val)):
         raise InputError("None of the run's calibration photos, or of its val photos, gave a crop.")
     top_up = [spare.jittered(i % len(spare), rng) for i in range(missing if len(spare) else 0)]
+    return GatePhotos(list(calibration), _sample(run, val, top_up))
 
-    def sample(crops: Crops, extra: list[np.ndarray]) -> Sample:
-        classes, pixels = run.matrix.classes, [*crops, *extra]
-        labels = match_labels(crops.examples, classes)
-        refused = match_labels([refusal.example for refusal in crops.refused], classes)
-        return Sample(pixels, run.probabilities(pixels), labels, refused, classes)
 
-    return GatePhotos(
-        list(calibration), sample(val, top_up), sample(test, []) if len(test) else None
-    )
+def held_out(run: Run, split: str) -> Sample | None:
+    """None if the split has no photo that gives a crop."""
+    crops = run.crops(run.split(split))
+    _allow_a_few_unreadable(crops)
+    return _sample(run, crops, []) if len(crops) else None
+
+
+def _sample(run: Run, crops: Crops, top_up: list[np.ndarray]) -> Sample:
+    # Only a small split is topped up. A large one stays on disk.
+    classes, pixels = run.matrix.classes, [*crops, *top_up] if top_up else crops
+    labels = match_labels(crops.examples, classes)
+    refused = match_labels([refusal.example for refusal in crops.refused], classes)
+    return Sample(pixels, run.probabilities(pixels), labels, refused, classes)
 
 
 def _taking_classes_in_turn(examples: list[Example]) -> list[Example]:
@@ -68,9 +70,9 @@ def _taking_classes_in_turn(examples: list[Example]) -> list[Example]:
 def _allow_a_few_unreadable(*parts: Crops) -> None:
     """One photo that was lost since training must not cost the run its export."""
     faults = unreadable(*parts)
-    if 10 * len(faults) > sum(map(len, parts)):
+    if len(faults) > max(sum(map(len, parts)) / 10, 1):
         raise InputError(
-            f"{listed(faults)}\nExport needs the run's photos. If they moved, give --data."
+            f"{listed(faults)}\nThis needs the run's photos. If they moved, give --data."
         )
     if faults:
         log.warning("These photos cannot be read, and count as refused:\n%s", listed(faults))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from contextlib import nullcontext
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ import pywt
 import torch
 
 from edge_tongue.data.attributes import AttributeMatrix, attribute_matrix, match_labels
-from edge_tongue.data.dataset import Columns
+from edge_tongue.data.dataset import Columns, Example
 from edge_tongue.data.synthetic import is_synthetic
 from edge_tongue.models.rwa import RWA, RWAConfig
 from edge_tongue.runtime.errors import InputError
@@ -84,11 +84,14 @@ def train_rwa(
     team = join_team(device)
     checkpoints = Checkpoints(Path(out), team)
 
-    with written_whole(out, force, RUN) if team.leads else nullcontext() as folder:
-        examples = split_examples(Path(data), columns or Columns(), seed)
-        matrix = attribute_matrix(
+    def matrix_of(examples: list[Example]) -> AttributeMatrix:
+        return attribute_matrix(
             (e.label for e in examples), Path(attributes) if attributes else None
         )
+
+    with written_whole(out, force, RUN) if team.leads else nullcontext() as folder:
+        examples = split_examples(Path(data), columns or Columns(), seed, vet=matrix_of)
+        matrix = matrix_of(examples)
         if not attribute_head:
             matrix = AttributeMatrix(matrix.classes, [], [])
         config = RWAConfig(
@@ -115,20 +118,8 @@ def train_rwa(
         labels = match_labels(photos.train.examples, matrix.classes)
         val = Validation(photos.val, match_labels(photos.val.examples, matrix.classes))
         trainer = Trainer(plan, epochs or plan.epochs(len(labels)), seed, team, checkpoints)
-        history, best = trainer.fit(FromLabels(model, photos.train, labels, plan), val)
-
-        training = {
-            "recipe": recipe,
-            "batch_size": plan.batch_size,
-            "learning_rate": plan.learning_rate,
-            "pretrained": pretrained or bool(weights),
-            "seed": seed,
-            "device": team.device.type,
-            "processes": team.size,
-            "best_epoch": best + 1,
-            "history": [asdict(epoch) for epoch in history],
-            "left_out": photos.left_out,
-        }
+        training = trainer.fit(FromLabels(model, photos.train, labels, plan), val)
+        training |= {"pretrained": pretrained or bool(weights), "left_out": photos.left_out}
         run = Run(
             model,
             matrix,
@@ -143,8 +134,9 @@ def train_rwa(
     checkpoints.discard()
 
     answered = len(photos.val) / len(run.split("val"))
-    accuracy, seconds = history[best].val_accuracy * answered, time.perf_counter() - started
-    return Trained(Path(out), best + 1, accuracy, 1 - answered, seconds, run.note)
+    best, seconds = training["best_epoch"], time.perf_counter() - started
+    accuracy = training["history"][best - 1]["val_accuracy"] * answered
+    return Trained(Path(out), best, accuracy, 1 - answered, seconds, run.note)
 
 
 def _check(

@@ -25,6 +25,8 @@ final class Graph {
             let provider = ORTCoreMLExecutionProviderOptions()
             // The networks are static. The glue around them follows the photo's size.
             provider.onlyAllowStaticInputShapes = true
+            // The locator is the body of a loop.
+            provider.enableOnSubgraphs = true
             // The older format has no ReduceMean, which would cut RWA in two.
             provider.createMLProgram = true
             try options.appendCoreMLExecutionProvider(with: provider)

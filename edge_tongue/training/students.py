@@ -1,0 +1,46 @@
+"""The shapes that a student may have, and the model that each starts as."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import torch
+from torch import Tensor
+
+from edge_tongue.models.rwa import RWA
+from edge_tongue.training.pruning import can_prune, prune_into
+
+
+@dataclass(frozen=True)
+class Shape:
+    widths: tuple[int, ...]
+    """Multiples of 16, which is what the INT8 kernels work in."""
+    size: int
+
+    def __str__(self) -> str:
+        return f"{'-'.join(map(str, self.widths))} channels at {self.size} px"
+
+
+SHAPES = [
+    Shape((16, 32, 64, 96), 96),
+    Shape((32, 64, 96, 128), 128),
+    Shape((32, 64, 96, 128), 160),
+    Shape((48, 96, 128, 192), 160),
+    Shape((64, 128, 192, 256), 192),
+]
+
+
+def shapes_for(size: int) -> list[Shape]:
+    """None sees more pixels than its teacher, whose crop has this ``size``."""
+    return list(dict.fromkeys(replace(shape, size=min(shape.size, size)) for shape in SHAPES))
+
+
+def student_of(teacher: RWA, shape: Shape, crops: Tensor, seed: int) -> RWA:
+    """Pruned from the teacher where that is a ResNet of basic blocks, and otherwise random."""
+    torch.manual_seed(seed)
+    student = RWA(replace(teacher.config, backbone="slim", widths=shape.widths))
+    for name in ("mean", "std", "matrix"):
+        student.get_buffer(name).copy_(teacher.get_buffer(name))
+    if can_prune(teacher, student):
+        prune_into(student, teacher, crops)
+    return student
