@@ -46,7 +46,10 @@ class LiteralRWA(nn.Module):
 
     def forward(self, crop: Tensor) -> dict[str, Tensor]:
         rwa = self.rwa
-        x = rwa.stages(crop)  # (14), (15)
+        # Row by row: ONNX Runtime is slow to broadcast over a last axis of three.
+        mean, std = (value.flatten().repeat(crop.shape[2]) for value in (rwa.mean, rwa.std))
+        image = ((crop.flatten(2).to(mean.dtype) - mean) / std).view(crop.shape)
+        x = rwa.backbone(image.permute(0, 3, 1, 2))  # (14), (15)
         levels = [x[0].mean((2, 3))]  # (17)
         levels += [
             (attend(rwa.attention[i], x[i]) + x[i + 1]).mean((2, 3)) for i in range(3)

@@ -20,6 +20,7 @@ import numpy as np
 import pillow_heif
 from PIL import Image
 
+from benchmarks.markdown import print_header, print_row
 from edge_tongue import Predictor
 from edge_tongue.runtime.backends import open_engine
 from edge_tongue.runtime.colour import DISPLAY_P3, SRGB_CURVE, rgb_profile
@@ -73,16 +74,6 @@ def saved(image: Image.Image, format: str = "JPEG", as_iphone: bool = False) -> 
     return file.getvalue()
 
 
-def print_row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def print_header(*cells: str) -> None:
-    print()
-    print_row(*cells)
-    print("|---" * len(cells) + "|")
-
-
 def time_files(bundle: Path, files: dict[str, bytes], runs: int) -> None:
     """The baseline neither locates, nor turns a photo, nor converts its colours."""
     predictor = Predictor(bundle, threads=1)
@@ -116,7 +107,7 @@ def measure(code: str, arguments: list, scratch: Path) -> tuple[float, float, fl
         text=True,
     )
     seconds, after = time.perf_counter() - start, os.times()
-    if done.returncode:
+    if done.returncode not in (0, 1) or "Traceback" in done.stderr:  # 1 is a check that failed
         sys.exit(done.stderr)
     used = sum(after[2:4]) - sum(before[2:4])  # its children's user and system time
     return seconds, used / seconds, int(done.stderr.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6

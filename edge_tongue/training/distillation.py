@@ -1,7 +1,7 @@
 """Teaches a student its teacher's answers, on the very views that the teacher saw.
 
 The teacher costs more for each view than a student's whole step. So it answers a fixed pool of
-views once, and every student goes over that pool several times. A view is drawn again from its
+views once, and every student goes over that pool twice. A view is drawn again from its
 number whenever it is needed, at whatever size, so no pixels are stored.
 """
 
@@ -24,7 +24,7 @@ from edge_tongue.runtime.parallel import ordered_map
 from edge_tongue.training.lesson import Lesson
 from edge_tongue.training.recipes import RECIPES
 
-PASSES = 4
+PASSES = 2
 RECIPE = replace(
     RECIPES["default"],
     name="distillation",

@@ -36,6 +36,7 @@ from edge_tongue.workflows.teacher import Examiner
 
 log = logging.getLogger(__name__)
 
+VAL_VIEWS = 4
 _TARGET = "mobile"
 _TIMED_RUNS = 100
 
@@ -62,7 +63,7 @@ class Classroom:
     def __init__(self, teacher: Run, seed: int, team: Team, checkpoints: Checkpoints) -> None:
         self.teacher, self.seed, self.team, self.checkpoints = teacher, seed, team, checkpoints
         self.shipped = as_shipped(teacher)
-        self.examiner = Examiner(teacher, "val")
+        self.examiner = Examiner(teacher, "val", VAL_VIEWS)
         self.crops = teacher.crops(teacher.split("train"), jitter=True)
         self.labels = match_labels(self.crops.examples, teacher.matrix.classes)
         self._engine = OrtEngine(self.shipped.graph.SerializeToString(), threads=1)

@@ -20,7 +20,7 @@ from edge_tongue.training.checkpoint import Checkpoints
 from edge_tongue.training.device import pick_device
 from edge_tongue.training.run import RUN, Run, newest_run
 from edge_tongue.training.team import Team
-from edge_tongue.workflows.classroom import Classroom
+from edge_tongue.workflows.classroom import VAL_VIEWS, Classroom
 from edge_tongue.workflows.student_search import LARGEST_SHIFT, Goal, Search, Student
 
 log = logging.getLogger(__name__)
@@ -34,6 +34,7 @@ class Teacher:
     size_mb: float
     val: Scores
     """In FP32. The latency and the size are as it would ship."""
+    over_views: float
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,8 @@ class Compressed:
             lines += [
                 f"  {student.shape}: {student.latency_ms:.2f} ms and {student.size_mb:.1f} MB; its "
                 f"teacher {self.teacher.latency_ms:.2f} ms and {self.teacher.size_mb:.1f} MB",
-                f"  val accuracy {student.val.student.accuracy}; {student.val}",
+                f"  accuracy over {VAL_VIEWS} views of each val photo "
+                f"{student.val.student_over_views:.1%}; its teacher {self.teacher.over_views:.1%}",
             ]
         return "\n".join([*lines, f"Report: {self.report}"])
 
@@ -96,12 +98,13 @@ def compress(
         room = Classroom(teacher, seed, team, checkpoints)
         search = Search(room, Goal(keep, max_latency, started + 60 * minutes))
         chosen, reason = search.choose()
+        val = room.examiner
         result = Compressed(
             run=out,
             report=out / _REPORT,
             chosen=chosen,
             reason=reason,
-            teacher=Teacher(search.teacher_ms, search.teacher_mb, room.examiner.scores),
+            teacher=Teacher(search.teacher_ms, search.teacher_mb, val.scores, val.over_views),
             students=list(search.students.values()),
             hardware=hardware(),
             seconds=time.perf_counter() - started,
@@ -121,14 +124,16 @@ def _timed(run: Run, student: Student, result: Compressed) -> Run:
 
 
 def _write_report(page: Path, result: Compressed, keep: float, max_latency: float | None) -> None:
+    teacher = result.teacher
     points = [
-        (str(number), student.latency_ms, student.val.student.accuracy, student == result.chosen)
+        (str(number), student.latency_ms, student.val.student_over_views, student == result.chosen)
         for number, student in enumerate(result.students, start=1)
         if student.val
     ]
-    teacher = ("teacher", result.teacher.latency_ms, result.teacher.val.accuracy, not result.chosen)
-    plot = tradeoff([*points, teacher], keep * result.teacher.val.accuracy.value, max_latency)
-    write_page(page, "compress.html", result.note, result=result, plot=plot, most=LARGEST_SHIFT)
+    points.append(("teacher", teacher.latency_ms, teacher.over_views, not result.chosen))
+    plot = tradeoff(points, keep * teacher.over_views, max_latency)
+    rule = {"most": LARGEST_SHIFT, "views": VAL_VIEWS}
+    write_page(page, "compress.html", result.note, result=result, plot=plot, **rule)
 
 
 def _check(keep: float, max_latency: float | None, minutes: float, seed: int) -> None:

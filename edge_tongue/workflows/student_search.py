@@ -31,7 +31,7 @@ class Goal:
     """On ``time.perf_counter``."""
 
     def met_by(self, val: Comparison) -> bool:
-        accurate = val.student.accuracy.value >= self.keep * val.teacher.accuracy.value
+        accurate = val.student_over_views >= self.keep * val.teacher_over_views
         return accurate and val.closeness.shift.value <= LARGEST_SHIFT
 
     @property
@@ -116,7 +116,7 @@ class Search:
                 attempt(shape)
         # Accuracy alone would choose by luck. The shift is far steadier.
         merits = {
-            student.shape: student.val.student.accuracy.value - student.val.closeness.shift.value
+            student.shape: student.val.student_over_views - student.val.closeness.shift.value
             for student in self._within(limit)
             if student.val
         }
@@ -153,8 +153,8 @@ class Search:
             self.students[shape] = student
             log.info(
                 "It takes %.2f ms; val accuracy %.1f%% against %.1f%%, shift %.3f: %s.",
-                *(student.latency_ms, 100 * val.student.accuracy.value),
-                *(100 * val.teacher.accuracy.value, val.closeness.shift.value),
+                *(student.latency_ms, 100 * val.student_over_views),
+                *(100 * val.teacher_over_views, val.closeness.shift.value),
                 "good" if student.good else "not good enough",
             )
             return student.good

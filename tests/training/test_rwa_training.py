@@ -41,7 +41,7 @@ def test_the_seed_fixes_the_weights(drawn, tmp_path):
     assert weights(drawn, tmp_path / "c", seed=1) != first
 
 
-def test_photos_are_cropped_once_and_the_test_split_never(drawn, tmp_path, monkeypatch):
+def test_photos_are_cropped_once_and_the_test_split_never(drawn, tmp_path, monkeypatch, cold_cache):
     opened, cut_out = [], cache.cut_out
     monkeypatch.setattr(cache, "cut_out", lambda p, *rest: opened.append(p) or cut_out(p, *rest))
     weights(drawn, tmp_path / "run")

@@ -1,0 +1,49 @@
+"""Times the commands that read a data set, on few rows and on many, with their peak memory.
+
+    python -m benchmarks.scale [--rows 200 47000] [--size 224] [--epochs 1]
+
+The photos are drawn tongues, in a temporary folder with a cache of its own. Run it on Linux.
+"""
+
+import argparse
+import os
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.markdown import print_header, print_row
+from benchmarks.sizes import COMMAND, measure
+from edge_tongue.data.constitutions import CLASSES
+from edge_tongue.data.store import PLACE
+from edge_tongue.data.synthetic import draw_dataset
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, nargs="+", default=[200, 47_000])
+    parser.add_argument("--size", default="224")
+    parser.add_argument("--epochs", default="1")
+    arguments = parser.parse_args()
+    options = ["--size", arguments.size, "--epochs", arguments.epochs]
+    print_header("Photos", "Command", "Seconds", "CPU seconds", "Peak MB")
+    for rows in arguments.rows:
+        with TemporaryDirectory() as name:
+            folder = Path(name)
+            os.environ[PLACE] = str(folder / "cache")
+            draw_dataset(folder, {"data": -(-rows // len(CLASSES))})
+            data, run, bundle = (folder / part for part in ("data", "run", "bundle"))
+            table = folder / "labels.csv"
+            lines = [f"{p.relative_to(folder)},{p.parent.name}\n" for p in data.glob("*/*")]
+            table.write_text("image,label\n" + "".join(lines))
+            for title, words in {
+                "check": ["check", table, "--report", folder / "check.html"],
+                "train rwa": ["train", "rwa", table, "--out", run, *options],
+                "evaluate": ["evaluate", run],
+                "export": ["export", run, "--target", "mobile", "--out", bundle],
+            }.items():
+                seconds, cores, peak = measure(COMMAND, words, folder)
+                figures = (f"{value:,.0f}" for value in (seconds, seconds * cores, peak))
+                print_row(f"{len(lines):,}", f"`{title}`", *figures)
+
+
+if __name__ == "__main__":
+    main()
