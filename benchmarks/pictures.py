@@ -15,7 +15,7 @@ from contextlib import chdir
 from dataclasses import dataclass
 from pathlib import Path
 
-from PIL import Image
+from PIL import Image, ImageOps
 from playwright.sync_api import Browser, sync_playwright
 
 import edge_tongue
@@ -83,11 +83,33 @@ def export(studio: Studio) -> Image.Image:
     return studio.screenshot(RUN / "report-mobile.html", 2150, 0.68, _TWO_COLUMNS)
 
 
+def check(studio: Studio) -> Image.Image:
+    """Of three classes, with a copy under another label, a leak and a picture of no tongue."""
+    data = studio.scratch / "photos"
+    for label in ("Gentleness", "Damp-heat", "Blood-stasis"):
+        for split in ("train", "val", "test"):
+            shutil.copytree(DATA / split / label, data / split / label)
+    mirrored = ImageOps.mirror(Image.open(drawn("Damp-heat")))
+    mirrored.save(data / "train" / "Damp-heat" / "saved again.jpg", quality=60)
+    shutil.copy(min(data.glob("train/Gentleness/*")), data / "train" / "Blood-stasis" / "copy.jpg")
+    Image.new("RGB", (192, 192), (60, 140, 70)).save(data / "train" / "Gentleness" / "wall.jpg")
+    with chdir(studio.scratch):
+        page = edge_tongue.check("photos", report="page.html").report
+        return studio.screenshot(page, 1000, 0.75)
+
+
+def compress(studio: Studio) -> Image.Image:
+    """It takes some minutes."""
+    return studio.screenshot(edge_tongue.compress(RUN, studio.scratch / "run").report, 1120, 0.85)
+
+
 PICTURES: dict[str, Callable[[Studio], Image.Image]] = {
     "locator": locator,
     "evaluate": evaluate,
     "explain": explain,
     "export": export,
+    "check": check,
+    "compress": compress,
 }
 
 
