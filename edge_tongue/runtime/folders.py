@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import shutil
 import uuid
@@ -22,13 +23,19 @@ def written_whole(path: str | os.PathLike[str], force: bool, marker: str) -> Ite
     target = Path(path).resolve()
     if target in (Path.cwd(), *Path.cwd().parents):
         raise InputError(f"{path} holds the current folder. Give --out a new folder.")
+    if os.path.ismount(target):  # such as a container's volume, which no rename can replace
+        raise InputError(f"{path} is a mount point. Give --out a new folder inside it.")
     _check_free(path, target, force, marker)
     staging = _beside(target, "partial")
     staging.mkdir(parents=True)
     try:
         yield staging
-    except BaseException:
+    except BaseException as error:
         shutil.rmtree(staging, ignore_errors=True)
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise InputError(
+                f"{path} was not written: {error.strerror}. Make room, and give the same command."
+            ) from error
         raise
 
     old = _beside(target, "replaced")
@@ -41,16 +48,22 @@ def written_whole(path: str | os.PathLike[str], force: bool, marker: str) -> Ite
         staging.rename(target)
     except (InputError, OSError) as error:
         kept = staging.rename(target.with_name(f"{target.name}-{uuid.uuid4().hex[:8]}"))
-        raise InputError(f"{path} was taken meanwhile, so the result is in {kept}.") from error
+        why = "was taken meanwhile"
+        if isinstance(error, OSError):
+            why = f"cannot be replaced ({error.strerror})"
+        raise InputError(f"{path} {why}, so the result is in {kept}.") from error
     shutil.rmtree(old, ignore_errors=True)
 
 
-def write_whole(file: Path, content: bytes) -> None:
+def write_whole(file: Path, content: bytes, mode: int = 0o666) -> None:
     """Replace ``file`` at once. If that fails, as on a full disk, it stays as it was."""
     aside = _beside(file, "partial")
     try:
+        aside.touch(mode)
         aside.write_bytes(content)
         aside.replace(file)
+    except OSError as error:  # it names no file, or the one aside
+        raise OSError(error.errno, error.strerror, str(file)) from error
     finally:
         aside.unlink(missing_ok=True)
 

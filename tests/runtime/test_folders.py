@@ -1,7 +1,11 @@
+import errno
+import os
+from pathlib import Path
+
 import pytest
 
 from edge_tongue import InputError
-from edge_tongue.runtime.folders import written_whole
+from edge_tongue.runtime.folders import write_whole, written_whole
 
 
 def write(path, text, force=False, meanwhile=lambda: None):
@@ -55,3 +59,32 @@ def test_the_working_folder_is_not_swapped_from_under_the_shell(tmp_path, monkey
     monkeypatch.chdir(tmp_path)
     with pytest.raises(InputError, match="current folder"):
         write(".", "new")
+
+
+def failing(number):
+    def fail(*_):
+        raise OSError(number, os.strerror(number))
+
+    return fail
+
+
+def test_a_mount_point_is_refused_before_the_work(tmp_path, monkeypatch):
+    monkeypatch.setattr(os.path, "ismount", lambda path: path == tmp_path)
+    with pytest.raises(InputError, match="new folder inside it"):
+        write(tmp_path, "new", meanwhile=pytest.fail)
+
+
+def test_a_folder_that_will_not_give_way_says_why(tmp_path, monkeypatch):
+    (tmp_path / "a").mkdir()
+    monkeypatch.setattr(Path, "rmdir", failing(errno.EBUSY))
+    with pytest.raises(InputError, match=r"busy.*the result is in"):
+        write(tmp_path / "a", "new")
+
+
+def test_a_full_disk_is_told_with_what_was_being_written(tmp_path, monkeypatch):
+    with pytest.raises(InputError, match=r"run was not written: No space.*same command"):
+        write(tmp_path / "run", "new", meanwhile=failing(errno.ENOSPC))
+    monkeypatch.setattr(Path, "write_bytes", failing(errno.ENOSPC))
+    with pytest.raises(OSError, match=r"No space.*page\.html'"):
+        write_whole(tmp_path / "page.html", b"new")
+    assert not any(tmp_path.iterdir())
