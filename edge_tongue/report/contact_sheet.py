@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import base64
 import os
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -12,23 +11,16 @@ from pathlib import Path
 from edge_tongue.data.example import Example
 from edge_tongue.data.findings import Findings, Linked, Unusable
 from edge_tongue.data.thumbnails import thumbnails
-from edge_tongue.runtime.errors import InputError
+from edge_tongue.runtime.folders import write_whole
 
 _MARK = "A contact sheet of edge-tongue check"
 _PICTURED = 48  # findings of a kind; this keeps the page to a few megabytes
 _OF_A_SET, _OF_A_CLASS, _CLASSES = 4, 8, 30
+_OWNER_ONLY = 0o600  # as a page of patients' photos should be
 
 
-def make_way(page: Path, force: bool) -> Path:
-    """Refuse a bad place before the long work. An earlier contact sheet is no obstacle."""
-    if page.suffix.lower() != ".html" or page.is_dir():
-        raise InputError(f"--report must name a file that ends in .html, not {page}.")
-    if page.exists() and not force and _MARK.encode() not in page.read_bytes():
-        raise InputError(f"{page} exists. Give --report a new file, or --force to replace it.")
-    page.parent.mkdir(parents=True, exist_ok=True)
-    if not os.access(page.parent, os.W_OK):
-        raise InputError(f"{page.parent} cannot be written to. Give --report another folder.")
-    return page
+def is_contact_sheet(page: Path) -> bool:
+    return page.is_file() and _MARK.encode() in page.read_bytes()
 
 
 def write_contact_sheet(
@@ -54,14 +46,7 @@ def write_contact_sheet(
         short=lambda text: str(text).replace(f"{root}{os.sep}", "") if root.name else text,
         pictures={path: base64.b64encode(jpeg).decode() for path, jpeg in pictures.items()},
     )
-    # A temporary file is its owner's alone, as a page of patients' photos should be.
-    with tempfile.NamedTemporaryFile(dir=page.parent, prefix=".", delete=False) as file:
-        try:
-            file.write(html.encode(errors="backslashreplace"))
-            file.close()
-            Path(file.name).replace(page)
-        finally:
-            Path(file.name).unlink(missing_ok=True)
+    write_whole(page, html.encode(errors="backslashreplace"), _OWNER_ONLY)
 
 
 def _shown(linked: Linked) -> list[Example]:

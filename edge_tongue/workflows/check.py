@@ -15,7 +15,8 @@ from edge_tongue.data.findings import Findings, Linked, Unusable
 from edge_tongue.data.fingerprints import Fingerprints
 from edge_tongue.data.splits import TooFewPhotos, assign_splits, leaking, leaks
 from edge_tongue.data.wording import listing
-from edge_tongue.report.contact_sheet import make_way, write_contact_sheet
+from edge_tongue.report.contact_sheet import is_contact_sheet, write_contact_sheet
+from edge_tongue.report.page_files import make_way
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.outcomes import Outcome
 from edge_tongue.runtime.photo_files import natural_key
@@ -40,7 +41,8 @@ def check(
     """
     examples, missing = _read(Path(data), columns or Columns())
     own_locator = read_locator(locator) if locate and locator else None
-    page = make_way(Path(report), force) if report else None
+    if page := Path(report) if report else None:
+        make_way(page, force or is_contact_sheet(page))
 
     fingerprints = Fingerprints(example.path for example in examples)
     faults = fingerprints.faults

@@ -13,7 +13,7 @@ from edge_tongue.evaluation.cross_validation import Plan
 from edge_tongue.evaluation.detection import detection
 from edge_tongue.evaluation.metrics import score
 from edge_tongue.evaluation.reliability import reliability
-from edge_tongue.report.page_files import replace_page
+from edge_tongue.report.page_files import make_way, replace_page
 from edge_tongue.runtime.bundle import MANIFEST
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.predictor import Predictor
@@ -56,7 +56,7 @@ def evaluate(
         raise InputError(f"There is no run or bundle at {folder}.")
     named = Path(report) if report and report is not True else None
     if named:
-        evaluation_page.check_named(named, force)
+        make_way(named, force)
     source = Path(data) if data else None
     examples = read_examples(source, columns or Columns()) if source else None
 

@@ -3,32 +3,14 @@
 from __future__ import annotations
 
 import logging
-import os
 from pathlib import Path
 
-from edge_tongue.report.page_files import add_page
-from edge_tongue.runtime.bundle import MANIFEST, MANIFEST_CHECKSUM
-from edge_tongue.runtime.errors import InputError
+from edge_tongue.report.page_files import add_page, bundle_around
+from edge_tongue.runtime.bundle import MANIFEST
 
 log = logging.getLogger(__name__)
 
 _LONGEST_WORD = 24  # characters, of up to 4 bytes each; a file's name has 255 bytes at most
-
-
-def check_named(page: Path, force: bool) -> None:
-    """Refuse a bad ``--report`` before the long work."""
-    if page.suffix.lower() != ".html" or page.is_dir():
-        raise InputError(f"--report must name a file that ends in .html, not {page}.")
-    if bundle := _bundle_around(page.parent):
-        raise InputError(
-            f"{page} is inside the bundle {bundle}, which gets handed around. Give --report a "
-            "file outside it."
-        )
-    if page.exists() and not force:
-        raise InputError(f"{page} exists. Give --report a new file, or --force to replace it.")
-    page.parent.mkdir(parents=True, exist_ok=True)
-    if not os.access(page.parent, os.W_OK):
-        raise InputError(f"{page.parent} cannot be written to. Give --report another folder.")
 
 
 def keep(html: str, model: Path, data: Path | None, kind: str) -> Path | None:
@@ -41,7 +23,7 @@ def keep(html: str, model: Path, data: Path | None, kind: str) -> Path | None:
     name, named = (_file_name(*owner, *words) for owner in ([], [model.resolve().name]))
     home = model.resolve().parent / named if (model / MANIFEST).exists() else model / name
     for page in (home, Path(named)):
-        if _bundle_around(page.parent):
+        if bundle_around(page.parent):
             continue
         try:
             return add_page(page, html)
@@ -53,9 +35,3 @@ def keep(html: str, model: Path, data: Path | None, kind: str) -> Path | None:
 
 def _file_name(*words: str) -> str:
     return "-".join(word[:_LONGEST_WORD] for word in words) + ".html"
-
-
-def _bundle_around(folder: Path) -> Path | None:
-    # Other programs write a manifest.json too.
-    places = (folder.resolve(), *folder.resolve().parents)
-    return next((place for place in places if os.path.lexists(place / MANIFEST_CHECKSUM)), None)

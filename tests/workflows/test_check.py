@@ -9,6 +9,7 @@ import edge_tongue
 from edge_tongue import Columns, InputError
 from edge_tongue.data import fingerprints, thumbnails
 from edge_tongue.report import contact_sheet
+from edge_tongue.runtime.bundle import MANIFEST_CHECKSUM
 from edge_tongue.workflows.train_chdnet import group_numbers
 from edge_tongue.workflows.training_data import split_examples
 from tests.cutouts import write_cutouts
@@ -149,3 +150,9 @@ def test_a_class_that_leaks_whole_is_named(table):
 def test_training_names_all_unreadable_photos(table):
     with pytest.raises(InputError, match=r"torn\.jpg.*\n.*empty\.jpg"):
         split_examples(table([*SOUND, "torn.jpg,a,train,", "empty.jpg,a,test,"]), Columns(), 0)
+
+
+def test_no_photo_enters_a_bundle(table, tmp_path):
+    (tmp_path / MANIFEST_CHECKSUM).touch()
+    with pytest.raises(InputError, match="inside the bundle"):
+        edge_tongue.check(table(SOUND), report=tmp_path / "check.html")
