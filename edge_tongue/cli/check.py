@@ -10,6 +10,7 @@ from edge_tongue.runtime.errors import CheckFailed
 def command(
     data: common.Data,
     report: Annotated[Path, Option(help="The contact sheet to write.")] = Path("check.html"),
+    attributes: Annotated[Path | None, Option(help="A class-by-attribute table.")] = None,
     locate: common.Locate = True,
     locator: common.Locator = None,
     image_column: common.ImageColumn = None,
@@ -25,7 +26,14 @@ def command(
 
     columns = Columns(image_column, label_column, subject_column, photos)
     findings = check(
-        data, report=report, columns=columns, locate=locate, locator=locator, seed=seed, force=force
+        data,
+        report=report,
+        attributes=attributes,
+        columns=columns,
+        locate=locate,
+        locator=locator,
+        seed=seed,
+        force=force,
     )
     common.show(findings, json)
     if not findings.passed:

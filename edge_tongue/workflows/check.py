@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 from collections import Counter
 from dataclasses import replace
 from os import PathLike
@@ -13,8 +12,8 @@ from edge_tongue.data.dataset import SPLITS, Columns, Example, MissingPhotos, re
 from edge_tongue.data.duplicates import copies_among, differently_labelled
 from edge_tongue.data.findings import Findings, Linked, Unusable
 from edge_tongue.data.fingerprints import Fingerprints
+from edge_tongue.data.obstacles import obstacle
 from edge_tongue.data.splits import TooFewPhotos, assign_splits, leaking, leaks
-from edge_tongue.data.wording import listing
 from edge_tongue.report.contact_sheet import is_contact_sheet, write_contact_sheet
 from edge_tongue.report.page_files import make_way
 from edge_tongue.runtime.errors import InputError
@@ -22,13 +21,12 @@ from edge_tongue.runtime.outcomes import Outcome
 from edge_tongue.runtime.photo_files import natural_key
 from edge_tongue.workflows.locator_file import read_locator
 
-log = logging.getLogger(__name__)
-
 
 def check(
     data: str | PathLike[str],
     *,
     report: str | PathLike[str] | None = None,
+    attributes: str | PathLike[str] | None = None,
     columns: Columns | None = None,
     locate: bool = True,
     locator: str | PathLike[str] | None = None,
@@ -63,13 +61,17 @@ def check(
         chosen = ((e, outcome) for e, outcome in refused.items() if outcome.status == status)
         return [Unusable(e.path, e.label, outcome.advice["en"]) for e, outcome in chosen]
 
-    divided, too_small, obstacles = [], [], _obstacles(readable, refused)
+    divided, too_small = [], []
+    obstacles = [_matrix_fault(examples, Path(attributes) if attributes else None)]
     try:
         left_out = leaking(readable, copies)
         divided = assign_splits([e for e in readable if e not in left_out], seed, copies)
     except TooFewPhotos as error:
         too_small = error.labels
         obstacles.append(str(error))
+    reasons = {example.path: outcome.advice["en"] for example, outcome in refused.items()}
+    undivided = [replace(example, split=None) for example in readable]
+    obstacles.append(obstacle(divided or undivided, reasons, locate))
 
     findings = Findings(
         passed=True,
@@ -87,7 +89,7 @@ def check(
         label_conflicts=[linked(photos) for photos in differently_labelled(readable, copies)],
         leaks=[linked(photos) for photos in leaks(readable, copies)],
         too_small=too_small,
-        obstacles=obstacles,
+        obstacles=[fault for fault in obstacles if fault],
         report=page,
     )
     findings = replace(findings, passed=not any(k.spoils and k.found for k in findings.kinds))
@@ -99,16 +101,11 @@ def check(
 def _read(data: Path, columns: Columns) -> tuple[list[Example], list[str]]:
     """The examples whose photos are there, and the names of those that are not."""
     try:
-        examples, missing = read_examples(data, columns), []
+        return read_examples(data, columns), []
     except MissingPhotos as error:
         if not error.examples:  # not a finding: the photos are looked for in the wrong place
             raise
-        examples, missing = error.examples, error.names
-    try:
-        attribute_matrix(example.label for example in examples)
-    except InputError as stray_label:  # no obstacle to those who bring their own matrix
-        log.warning("%s", stray_label)
-    return examples, missing
+        return error.examples, error.names
 
 
 def _refused(
@@ -126,17 +123,13 @@ def _refused(
     return refused
 
 
-def _obstacles(examples: list[Example], refused: dict[Example, Outcome]) -> list[str]:
-    classes = {example.label for example in examples}
-    unusable = classes - {example.label for example in examples if example not in refused}
-    hint = "If the images are cut out already, pass --no-locate."
-    if len(classes) < 2:
-        return [f"Training needs two classes or more, and there is only {listing(classes) or 0}."]
-    if 2 * len(refused) > len(examples):
-        return [
-            f"Only {len(examples) - len(refused)} of {len(examples)} photos can be used. {hint}"
-        ]
-    return [f"No usable photo is labelled {listing(sorted(unusable))}. {hint}"] if unusable else []
+def _matrix_fault(examples: list[Example], attributes: Path | None) -> str | None:
+    """Such as a stray label among constitutions."""
+    try:
+        attribute_matrix((example.label for example in examples), attributes)
+    except InputError as error:
+        return str(error)
+    return None
 
 
 def _class_counts(examples: list[Example]) -> dict[str, int]:

@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from edge_tongue.data.attributes import match_labels
-from edge_tongue.data.cache import Crops, listed, unreadable
+from edge_tongue.data.cache import Crops, Refusal, listed, unreadable
 from edge_tongue.data.dataset import Columns, Example, read_examples
 from edge_tongue.data.duplicates import copies_among, differently_labelled
 from edge_tongue.data.fingerprints import SMALLEST_TO_LOCATE, Fingerprints
+from edge_tongue.data.obstacles import obstacle
 from edge_tongue.data.splits import assign_splits, leaking
 from edge_tongue.data.wording import listing
 from edge_tongue.runtime.errors import InputError
@@ -101,8 +102,7 @@ def prepare(
     on_black: bool = False,
 ) -> TrainingData:
     """Crop the train and val splits of ``examples``."""
-    if len(classes) < 2:
-        raise InputError(f"Training needs two classes or more, and there is only {classes[0]}.")
+    _stop_at_obstacle(examples, [], locate)
     match_labels(examples, classes)
     preprocessing = Preprocessing(size, locate, on_black and locate, 0 if on_black else _MARGIN)
     if locate and _cut_out_already([e for e in examples if e.split == "train"]):
@@ -117,7 +117,9 @@ def prepare(
     data = TrainingData(preprocessing, graph, crops("train", True), crops("val", False))
     if faults := unreadable(data.train, data.val):
         raise InputError(listed(faults))
-    _check_refusals(data, classes)
+    refusals = data.train.refused + data.val.refused
+    _tell_of_refusals(refusals)
+    _stop_at_obstacle(examples, refusals, locate)
     log.info(
         "%d classes; %d photos to train on, %d to validate.",
         len(classes),
@@ -132,21 +134,14 @@ def _cut_out_already(examples: list[Example]) -> bool:
     return Fingerprints(sample).mostly_small
 
 
-def _check_refusals(data: TrainingData, classes: list[str]) -> None:
-    left_out = data.left_out
-    used = len(data.train) + len(data.val)
-    hint = " If the images are cut out already, pass --no-locate." * data.preprocessing.locate
-    if len(left_out) > used or not len(data.val):
-        reasons = Counter(photo["message"] for photo in left_out).most_common(1)
-        reason = f' The commonest reason: "{reasons[0][0]}"' if reasons else ""
-        raise InputError(
-            f"Only {len(data.train)} training and {len(data.val)} validation photos can be used, "
-            f"of {used + len(left_out)}.{reason}{hint}"
-        )
-    if left_out:
-        lines = [f"  {p['path']}: {p['status']}: {p['message']}" for p in left_out[:_LISTED]]
+def _stop_at_obstacle(examples: list[Example], refusals: list[Refusal], locate: bool) -> None:
+    if fault := obstacle(examples, {r.example.path: r.message for r in refusals}, locate):
+        raise InputError(fault)
+
+
+def _tell_of_refusals(refusals: list[Refusal]) -> None:
+    if refusals:
+        lines = [f"  {r.example.path}: {r.status}: {r.message}" for r in refusals[:_LISTED]]
         log.warning(
-            "Left out, and listed in run.json: %d photos.\n%s", len(left_out), "\n".join(lines)
+            "Left out, and listed in run.json: %d photos.\n%s", len(refusals), "\n".join(lines)
         )
-    if empty := set(classes) - {example.label for example in data.train.examples}:
-        raise InputError(f"No usable training photo is labelled {', '.join(sorted(empty))}.{hint}")

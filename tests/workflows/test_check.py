@@ -11,7 +11,7 @@ from edge_tongue.data import fingerprints, thumbnails
 from edge_tongue.report import contact_sheet
 from edge_tongue.runtime.bundle import MANIFEST_CHECKSUM
 from edge_tongue.workflows.train_chdnet import group_numbers
-from edge_tongue.workflows.training_data import split_examples
+from edge_tongue.workflows.training_data import prepare, split_examples
 from tests.cutouts import write_cutouts
 
 HEADER = "image,label,split,subject"
@@ -82,7 +82,7 @@ def test_what_training_copes_with_passes(table):
     [
         (["0.jpg,c", "again.jpg,c", "4.jpg,c"], ["c"], '"c" (3 photos, 2 apart)'),
         ([], [], "two classes"),
-        (["lawn.png,c"], ["c"], 'No usable photo is labelled "c"'),
+        (["lawn.png,c"], ["c"], 'No usable training photo is labelled "c"'),
     ],
 )
 def test_what_would_stop_training_fails(rows, too_small, words, table):
@@ -156,3 +156,26 @@ def test_no_photo_enters_a_bundle(table, tmp_path):
     (tmp_path / MANIFEST_CHECKSUM).touch()
     with pytest.raises(InputError, match="inside the bundle"):
         edge_tongue.check(table(SOUND), report=tmp_path / "check.html")
+
+
+@pytest.mark.parametrize(
+    ("rows", "words"),
+    [
+        ([*SOUND[:8], "lawn.png,a,val,", *SOUND[10:]], "No validation photo"),
+        ([*SOUND, "lawn.png,c,train,", "12.jpg,c,test,"], 'training photo is labelled "c"'),
+    ],
+)
+def test_a_check_foretells_the_very_error_of_training(rows, words, table):
+    with pytest.raises(InputError, match=words) as stop:
+        examples = split_examples(table(rows), Columns(), 0)
+        prepare(examples, sorted({example.label for example in examples}), 64, True, None)
+    assert edge_tongue.check(table(rows)).obstacles == [str(stop.value)]
+
+
+def test_a_stray_label_among_constitutions_fails_unless_it_has_a_matrix(table, tmp_path):
+    labels = ["平和质", "湿热质", "血虚质"]
+    path = table([f"{n}.jpg,{labels[n % 3]}" for n in range(9)], "image,label")
+    findings = edge_tongue.check(path)
+    assert not findings.passed and 'but not "血虚质"' in findings.obstacles[0]
+    (tmp_path / "own.csv").write_text("class,x,y,z\n平和质,1,0,0\n湿热质,0,1,0\n血虚质,0,0,1")
+    assert edge_tongue.check(path, attributes=tmp_path / "own.csv").passed
