@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -54,6 +54,17 @@ def assign_splits(
             for i in group:
                 splits[i] = split
     return _checked([replace(e, split=split) for e, split in zip(examples, splits, strict=True)])
+
+
+def split_without(
+    examples: Sequence[Example],
+    left_out: Container[Example],
+    seed: int,
+    together: Iterable[Iterable[Path]],
+) -> list[Example]:
+    """``assign_splits`` of the rest. What is left out still links its subject to its copies."""
+    linked = [[examples[i].path for i in group] for group in inseparable(examples, together)]
+    return assign_splits([e for e in examples if e not in left_out], seed, linked)
 
 
 def leaks(examples: Sequence[Example], together: Iterable[Iterable[Path]]) -> list[list[Example]]:

@@ -13,7 +13,7 @@ from edge_tongue.data.duplicates import copies_among, differently_labelled
 from edge_tongue.data.findings import Findings, Linked, Unusable
 from edge_tongue.data.fingerprints import Fingerprints
 from edge_tongue.data.obstacles import obstacle
-from edge_tongue.data.splits import TooFewPhotos, assign_splits, leaking, leaks
+from edge_tongue.data.splits import TooFewPhotos, leaking, leaks, split_without
 from edge_tongue.report.contact_sheet import is_contact_sheet, write_contact_sheet
 from edge_tongue.report.page_files import make_way
 from edge_tongue.runtime.errors import InputError
@@ -64,8 +64,7 @@ def check(
     divided, too_small = [], []
     obstacles = [_matrix_fault(examples, Path(attributes) if attributes else None)]
     try:
-        left_out = leaking(readable, copies)
-        divided = assign_splits([e for e in readable if e not in left_out], seed, copies)
+        divided = split_without(readable, leaking(readable, copies), seed, copies)
     except TooFewPhotos as error:
         too_small = error.labels
         obstacles.append(str(error))

@@ -15,7 +15,7 @@ from edge_tongue.data.dataset import Columns, Example, read_examples
 from edge_tongue.data.duplicates import copies_among, differently_labelled
 from edge_tongue.data.fingerprints import SMALLEST_TO_LOCATE, Fingerprints
 from edge_tongue.data.obstacles import obstacle
-from edge_tongue.data.splits import assign_splits, leaking
+from edge_tongue.data.splits import assign_splits, leaking, split_without
 from edge_tongue.data.wording import listing
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.pipeline import Preprocessing
@@ -64,12 +64,11 @@ def split_examples(
     _tell_of_copies(examples, copies)
     leaks = leaking(examples, copies)
     _tell_of_leaks(leaks)
-    examples = [example for example in examples if example not in leaks]
 
-    given = {example.split for example in examples}
+    given = {example.split for example in examples if example not in leaks}
     if given != {None} and (lacking := [name for name in ("val", "test") if name not in given]):
         log.info("No %s photos are given: drawing them from train.", " or ".join(lacking))
-    return assign_splits(examples, seed, copies)
+    return split_without(examples, leaks, seed, copies)
 
 
 def _tell_of_copies(examples: list[Example], copies: list[list[Path]]) -> None:

@@ -179,3 +179,9 @@ def test_a_stray_label_among_constitutions_fails_unless_it_has_a_matrix(table, t
     assert not findings.passed and 'but not "血虚质"' in findings.obstacles[0]
     (tmp_path / "own.csv").write_text("class,x,y,z\n平和质,1,0,0\n湿热质,0,1,0\n血虚质,0,0,1")
     assert edge_tongue.check(path, attributes=tmp_path / "own.csv").passed
+
+
+def test_the_copy_of_a_photo_that_is_left_out_is_not_trained_on_either(table):
+    rows = ["0.jpg,a,train,p10", *SOUND[1:], "again.jpg,a,,"]
+    splits = {e.path.name: e.split for e in split_examples(table(rows), Columns(), 0)}
+    assert "0.jpg" not in splits and splits["again.jpg"] == "test"
