@@ -56,7 +56,7 @@ def ask_run(run: Run, examples: list[Example]) -> Answers:
     matrix = run.matrix
     match_labels(examples, matrix.classes)  # before the photos are read, which takes long
     crops = run.crops(examples)
-    outputs = run.outputs(list(crops))
+    outputs = run.outputs(crops)
 
     def with_refusals(rows: np.ndarray) -> np.ndarray:
         return np.pad(rows, [(0, len(crops.refused)), (0, 0)], constant_values=np.nan)

@@ -1,5 +1,6 @@
 import json
 import shutil
+import weakref
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from PIL import Image
 
 import edge_tongue
 from edge_tongue import InputError
+from edge_tongue.data.cache import Crops
 from edge_tongue.training import chdnet_fit
 from edge_tongue.workflows.evaluation_results import positive_class
 from tests.cutouts import cutouts, write_cutouts
@@ -154,3 +156,17 @@ def test_gastritis_under_the_papers_folds(real_data, tmp_path):
     (found,) = edge_tongue.evaluate(run, folds=5, repeats=10).detection
     assert found.positive == "abnormal"
     assert found.auc.value >= 0.77 and found.g_mean.value >= 0.68
+
+
+def test_crops_stay_on_disk_until_their_batch_is_due(run_of, monkeypatch):
+    run, read = run_of("rwa"), Crops.__getitem__
+    alive, most = weakref.WeakValueDictionary(), []
+
+    def watched(self, index):
+        alive[index] = crop = read(self, index)
+        most.append(len(alive))
+        return crop
+
+    monkeypatch.setattr(Crops, "__getitem__", watched)
+    edge_tongue.evaluate(run, split="train", report=False)
+    assert len(most) == 72 and max(most) <= 16
