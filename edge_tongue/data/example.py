@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from .wording import plain
@@ -29,6 +29,8 @@ class Example:
     split: str | None = None
     """One of ``SPLITS``, or None while no split is given."""
     subject: str | None = None
+    sha256: str | None = field(default=None, compare=False)
+    """Of its file when it was last read. A run keeps it, since a path can come to hold another."""
 
 
 @dataclass(frozen=True)

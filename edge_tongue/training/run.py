@@ -3,7 +3,7 @@
 =================== =======================================================================
 run.json            the model's shape, classes, preprocessing, and how training went
 model.safetensors   the weights
-data.json           every photo's path, label, split and subject
+data.json           every photo's path, label, split, subject and SHA-256
 teacher.safetensors for a student, its teacher's weights, so that export can compare the two
 locator.onnx        the locator that made the crops, so that later ones cannot change them
 =================== =======================================================================

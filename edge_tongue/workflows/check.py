@@ -44,17 +44,19 @@ def check(
 
     fingerprints = Fingerprints(example.path for example in examples)
     faults = fingerprints.faults
-    readable = [example for example in examples if example.path not in faults]
+    readable = [
+        replace(e, sha256=fingerprints.content(e.path)) for e in examples if e.path not in faults
+    ]
     judged = Fingerprints(fingerprints.found, own_locator) if own_locator else fingerprints
     refused = _refused(readable, judged, locate)
     copies = copies_among(fingerprints)
-    by_path = {example.path: example for example in examples}
+    by_path = {example.path: example for example in readable}
     set_of = {photo: number for number, photos in enumerate(copies) for photo in photos}
 
     def linked(photos: list[Example]) -> Linked:
         if len({set_of.get(example.path, example.path) for example in photos}) > 1:
             return Linked("subject", photos)
-        exact = len({fingerprints.content(example.path) for example in photos}) == 1
+        exact = len({example.sha256 for example in photos}) == 1
         return Linked("exact copy" if exact else "near duplicate", photos)
 
     def unusable(status: str) -> list[Unusable]:
@@ -81,7 +83,9 @@ def check(
             if divided
         },
         missing=missing,
-        unreadable=[Unusable(path, by_path[path].label, faults[path]) for path in faults],
+        unreadable=[
+            Unusable(e.path, e.label, faults[e.path]) for e in examples if e.path in faults
+        ],
         no_tongue=unusable("no_tongue"),
         poor_quality=unusable("poor_quality"),
         duplicates=[linked([by_path[photo] for photo in photos]) for photos in copies],

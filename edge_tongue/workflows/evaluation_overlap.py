@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from edge_tongue.data.dataset import Example
-from edge_tongue.data.duplicates import find_copies
+from edge_tongue.data.duplicates import copies_among
+from edge_tongue.data.fingerprints import Fingerprints
 from edge_tongue.data.labels import class_key
 from edge_tongue.data.wording import fold
 
@@ -26,7 +27,7 @@ class Overlap:
     by_name: int = 0
     """Of ``train`` and ``val``, those known only by the name and label of a photo that is gone."""
     unchecked: int = 0
-    """The run's train and val photos that are gone, so that a renamed copy would pass."""
+    """The run's train and val photos that are gone or changed: an altered copy would pass."""
 
 
 def marked_overlap(examples: Sequence[Example]) -> Overlap:
@@ -37,14 +38,21 @@ def marked_overlap(examples: Sequence[Example]) -> Overlap:
 
 def overlap(examples: Sequence[Example], own: Sequence[Example]) -> Overlap:
     """Of ``examples`` with a run's ``own``: the same file, or a copy, exact or altered."""
-    gone = {example for example in own if not example.path.is_file()}
+    # With all the run's photos, as training looked for copies, so that the two agree.
+    fingerprints = Fingerprints(example.path for example in (*examples, *own))
+    contents = {path: fingerprints.content(path) for path in fingerprints.found}
+    # The bytes outrank the path: photos get renumbered, and sorted into new folders.
+    by_content = {example.sha256: example.split for example in own}
+    split_of = {example.path: example.split for example in own}
+    split_of |= {path: by_content[sha] for path, sha in contents.items() if sha in by_content}
+    at_hand = set(contents.values())
+    # A run of format 1 has only paths.
+    gone = {e for e in own if not (e.sha256 in at_hand if e.sha256 else e.path in contents)}
     used = [example for example in own if example.split in _USED]
     subjects = {fold(example.subject) for example in used if example.subject}
-    split_of = {example.path: example.split for example in own}
     namesakes = _Namesakes(gone)
     copied: dict[Path, frozenset[str | None]] = {}
-    # Among all the run's photos, as training looked for them, so that the two agree.
-    for copies in find_copies(example.path for example in (*examples, *own)):
+    for copies in copies_among(fingerprints):
         copied |= dict.fromkeys(copies, frozenset(map(split_of.get, copies)))
 
     counts: Counter[str] = Counter()

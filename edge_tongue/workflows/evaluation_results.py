@@ -59,7 +59,7 @@ class Evaluation(Scores):
             return f"{heading}. NOT A FAIR TEST: training used {self.trained_on} of these photos"
         if self.overlap.same_subject:
             return f"{heading}. Training saw the subjects of {self.overlap.same_subject} of them"
-        if self.split != "test" and (self.trained_on is None or self.overlap.unchecked):
+        if self.overlap.unchecked or (self.trained_on is None and self.split != "test"):
             return f"{heading}. A fair test only if training used none of these photos"
         return heading
 

@@ -60,6 +60,7 @@ def split_examples(
     fingerprints = Fingerprints(example.path for example in examples)
     if fingerprints.faults:
         raise InputError(listed(list(fingerprints.faults.values())))
+    examples = [replace(e, sha256=fingerprints.content(e.path)) for e in examples]
     copies = copies_among(fingerprints)
     _tell_of_copies(examples, copies)
     leaks = leaking(examples, copies)

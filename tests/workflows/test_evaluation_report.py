@@ -151,16 +151,31 @@ def test_the_page_opens_with_what_training_used(run, own_bundle, drawn, tmp_path
     assert "marks 0 photos as train and 18 as val" in marked.text
 
 
-def test_moving_the_photos_does_not_make_them_new(run, drawn, tmp_path):
+@pytest.mark.parametrize(("forgotten", "by_name"), [({}, 0), ({"sha256": None}, 18)])
+def test_moving_the_photos_does_not_make_them_new(forgotten, by_name, run, drawn, tmp_path):
     loaded = Run.load(run)
-    gone = [replace(e, path=tmp_path / e.path.relative_to(drawn)) for e in loaded.examples]
+    gone = [
+        replace(e, path=tmp_path / e.path.relative_to(drawn), **forgotten) for e in loaded.examples
+    ]
     replace(loaded, examples=gone).save(run)
     val = edge_tongue.evaluate(run, drawn, split="val", report=False)
-    assert (val.trained_on, val.overlap.val, val.overlap.by_name) == (18, 18, 18)
+    assert (val.trained_on, val.overlap.val, val.overlap.by_name) == (18, 18, by_name)
     test = edge_tongue.evaluate(run, drawn)  # whose files are named as train's are
     assert (test.trained_on, test.overlap.unchecked) == (0, 90)
     text = Page(test.report).text
-    assert "compared only by name" in text and "Held out" not in text
+    assert "would go unnoticed" in text and "Held out" not in text
+    assert "only if training used none" in str(test)
+
+
+def test_photos_that_were_dealt_out_anew_are_known_by_their_bytes(run, drawn, tmp_path):
+    data = shutil.copytree(drawn, tmp_path / "data")
+    Run.load(run).with_photos_in(data).save(run)
+    trained, held_out = (min(data.glob(f"{split}/Damp-heat/*")) for split in ("train", "test"))
+    trained.rename(data / "aside")
+    held_out.rename(trained)
+    (data / "aside").rename(held_out)
+    result = edge_tongue.evaluate(run, report=False)
+    assert (result.trained_on, result.overlap.unchecked) == (1, 0)
 
 
 def test_other_photos_of_a_training_subject_are_pointed_out(run):
