@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import atexit
+import hashlib
 import logging
 import os
 from dataclasses import dataclass
+from datetime import timedelta
 
 import torch
 import torch.distributed as dist
 from torch import Tensor, nn
 
 from edge_tongue.training.device import pick_device
+
+# A machine that has its photos cached waits for one that has not. NCCL would allow ten minutes.
+_PATIENCE = timedelta(hours=6)
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,12 @@ class Team:
             dist.all_reduce(value)
         return value.item() / self.size
 
+    def agrees_on(self, facts: object) -> bool:
+        """Whether every process passed the same. They all get the same answer."""
+        digest = hashlib.sha256(ascii(facts).encode()).digest()  # labels stay off the network
+        differs = float(self.leaders(digest) != digest)
+        return not self.mean(torch.tensor(differs, device=self.device))
+
     def leaders(self, content: bytes) -> bytes:
         """What the leader passed."""
         if self.size == 1:
@@ -62,7 +73,7 @@ def join_team(device: str) -> Team:
     else:
         chosen = torch.device("cpu")
     if not dist.is_initialized():  # a program may train several runs, or have joined already
-        dist.init_process_group(dist.get_default_backend_for_device(chosen))
+        dist.init_process_group(dist.get_default_backend_for_device(chosen), timeout=_PATIENCE)
         atexit.register(dist.destroy_process_group)
     team = Team(chosen, dist.get_rank(), dist.get_world_size())
     if not team.leads:

@@ -91,6 +91,12 @@ def train_rwa(
 
     with written_whole(out, force, RUN) if team.leads else nullcontext() as folder:
         examples = split_examples(Path(data), columns or Columns(), seed, vet=matrix_of)
+        # Each machine draws its own split, so one could train on another's test photos.
+        if not team.agrees_on([(e.sha256, e.label, e.split) for e in examples]):
+            raise InputError(
+                "The machines differ in their photos, labels or splits. Give each the same "
+                "data and --seed."
+            )
         matrix = matrix_of(examples)
         if not attribute_head:
             matrix = AttributeMatrix(matrix.classes, [], [])

@@ -10,7 +10,7 @@ from edge_tongue.training.run import Run
 
 # Each process has a folder of its own, as on machines that share no disk.
 PROGRAM = """
-import json, os, sys
+import json, os, shutil, sys
 import torch
 import edge_tongue
 from edge_tongue.training.checkpoint import Checkpoints
@@ -33,7 +33,13 @@ try:
 except KeyboardInterrupt:
     edge_tongue.train_rwa(sys.argv[1], "resumed", **options)
 edge_tongue.train_rwa(sys.argv[1], "unbroken", **options)
-json.dump({"seen": seen[:36], "sums": sums}, open("record.json", "w"))
+shutil.copytree(sys.argv[1], "data")
+os.remove(f"data/train/Damp-heat/synthetic-demo-00{os.environ['RANK']}.jpg")
+try:
+    edge_tongue.train_rwa("data", "unlike", **options)
+except edge_tongue.InputError as error:
+    shutil.rmtree("data")
+    json.dump({"seen": seen[:36], "sums": sums, "error": str(error)}, open("record.json", "w"))
 """
 
 
@@ -70,6 +76,7 @@ def test_processes_share_the_photos_agree_on_the_weights_and_resume(drawn, tmp_p
     first, second = (json.loads((tmp_path / rank / "record.json").read_text()) for rank in "01")
     assert sorted(first["seen"] + second["seen"]) == list(range(72))
     assert first["sums"] == second["sums"]
+    assert first["error"] == second["error"] and "differ in their photos" in first["error"]
     assert len(first["sums"]) == 8  # no epoch was done twice
     resumed, unbroken = (tmp_path / "0" / n / "model.safetensors" for n in ("resumed", "unbroken"))
     assert resumed.read_bytes() == unbroken.read_bytes()
