@@ -103,8 +103,11 @@ class Checkpoints:
 
     def keep(self, file: Path, content: bytes) -> None:
         try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-            write_whole(file, content)
+            try:
+                write_whole(file, content)
+            except FileNotFoundError:  # not made yet, or discarded by a command that finished first
+                self.folder.mkdir(parents=True, exist_ok=True)
+                write_whole(file, content)
         except OSError as error:
             raise InputError(
                 f"Cannot save progress in {self.folder}: {error.strerror}. "

@@ -12,6 +12,7 @@ import edge_tongue
 from edge_tongue import InputError
 from edge_tongue.training.checkpoint import Checkpoints
 from edge_tongue.training.run import Run, newest_run
+from edge_tongue.training.team import join_team
 
 QUICK = {"backbone": "test_resnet", "size": 64, "from_scratch": True, "epochs": 4, "locate": False}
 OPTIONS = ["--backbone=test_resnet", "--size=64", "--from-scratch", "--no-locate"]
@@ -104,3 +105,18 @@ def test_the_command_outlives_ctrl_c_and_kill(cli, drawn, tmp_path, monkeypatch)
     assert "Resuming after epoch" in cli(*arguments).stderr
     edge_tongue.train_rwa(drawn, tmp_path / "unbroken", **QUICK | {"epochs": 12})
     assert weights(tmp_path / "run") == weights(tmp_path / "unbroken")
+
+
+def test_a_command_that_finishes_does_not_stop_one_that_is_saving(tmp_path, monkeypatch):
+    quick, slow = (Checkpoints(tmp_path / "run", join_team("cpu")) for _ in range(2))
+    slow.keep(file := slow.file_for("settings", []), b"epoch 1")
+    write = Path.write_bytes
+
+    def overtaken(aside, content):
+        write(aside, content)
+        monkeypatch.setattr(Path, "write_bytes", write)
+        quick.discard()
+
+    monkeypatch.setattr(Path, "write_bytes", overtaken)
+    slow.keep(file, b"epoch 2")
+    assert file.read_bytes() == b"epoch 2"
