@@ -71,7 +71,7 @@ def size_limit() -> float:
 def unwritable(root: Path, error: OSError) -> InputError:
     return InputError(
         f"Cannot write to the photo cache {root}: {error.strerror}. Make room, or set {PLACE} to "
-        "another folder. The photos read so far need not be read again."
+        "another folder."
     )
 
 
