@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 from edge_tongue.data.dataset import Example
@@ -65,10 +65,8 @@ def overlap(examples: Sequence[Example], own: Sequence[Example]) -> Overlap:
             counts[met[0]] += 1
         elif example.subject and fold(example.subject) in subjects:
             counts["same_subject"] += 1
-    return Overlap(
-        *(counts[name] for name in (*_USED, "same_subject", "by_name")),
-        unchecked=sum(example.split in _USED for example in gone),
-    )
+    counts["unchecked"] = sum(example.split in _USED for example in gone)
+    return Overlap(*(counts[field.name] for field in fields(Overlap)))
 
 
 class _Namesakes:
