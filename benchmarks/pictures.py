@@ -95,7 +95,7 @@ def check(studio: Studio) -> Image.Image:
     Image.new("RGB", (192, 192), (60, 140, 70)).save(data / "train" / "Gentleness" / "wall.jpg")
     with chdir(studio.scratch):
         page = edge_tongue.check("photos", report="page.html").report
-        return studio.screenshot(page, 1000, 0.75)
+        return studio.screenshot(page, 1120, 0.7, ".banner + .quiet { display: none }")  # a path
 
 
 def compress(studio: Studio) -> Image.Image:

@@ -1,4 +1,4 @@
-"""RWA and CHDNet, with default settings, on the test split of each of several label tables.
+"""RWA and CHDNet, on the test split of each of several label tables.
 
     python -m benchmarks.small_tasks TABLE... --work FOLDER
 
@@ -6,24 +6,28 @@ Each run is kept in --work, so a second call trains only what is missing.
 """
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 import edge_tongue
 from benchmarks.markdown import print_header, print_row
-
-TRAINERS = {"RWA": edge_tongue.train_rwa, "CHDNet": edge_tongue.train_chdnet}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", type=Path, nargs="+")
     parser.add_argument("--work", type=Path, required=True)
+    parser.add_argument("--size", type=int, default=224, help="RWA's crop")
     arguments = parser.parse_args()
-    titles = [f"{model}{kind}" for model in TRAINERS for kind in ("", ", balanced")]
+    trainers = {
+        "RWA": partial(edge_tongue.train_rwa, size=arguments.size),
+        "CHDNet": edge_tongue.train_chdnet,
+    }
+    titles = [f"{model}{kind}" for model in trainers for kind in ("", ", balanced")]
     print_header("Task", "Test photos", "Largest class", *titles)
     for table in arguments.tables:
         cells = []
-        for model, train in TRAINERS.items():
+        for model, train in trainers.items():
             run = arguments.work / f"{table.stem}-{model}"
             if not run.exists():
                 train(table, run)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .wording import plain
+from .wording import fold, plain
 
 SPLITS = ("train", "val", "test")
 
@@ -31,6 +32,13 @@ class Example:
     subject: str | None = None
     sha256: str | None = field(default=None, compare=False)
     """Of its file when it was last read. A run keeps it, since a path can come to hold another."""
+
+    @property
+    def person(self) -> str | None:
+        """The subject, however it was typed: ``李 明`` is ``李明``, and ``017`` is ``17.0``."""
+        if not self.subject:
+            return None
+        return re.sub(r"^0*(\d+)(\.0+)?$", r"\1", "".join(fold(self.subject).split()))
 
 
 @dataclass(frozen=True)

@@ -129,7 +129,7 @@ def _check_agreement(where: str, first: Example, again: Example) -> None:
     for what, differs, values in (
         ("labels", class_key(first.label) != class_key(again.label), (first.label, again.label)),
         ("splits", first.split != again.split, (first.split, again.split)),
-        ("subjects", first.subject != again.subject, (first.subject, again.subject)),
+        ("subjects", first.person != again.person, (first.subject, again.subject)),
     ):
         if differs:
             raise InputError(

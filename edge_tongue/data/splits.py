@@ -12,7 +12,7 @@ from edge_tongue.runtime.errors import InputError
 
 from .example import SPLITS, Example
 from .groups import Groups
-from .wording import fold, listing
+from .wording import listing
 
 SHARES = {"train": 0.70, "val": 0.15, "test": 0.15}
 
@@ -111,7 +111,7 @@ def _checked(examples: list[Example]) -> list[Example]:
 def inseparable(examples: Sequence[Example], together: Iterable[Iterable[Path]]) -> list[list[int]]:
     """The indices of examples that must share a split, in the order of their paths."""
     groups = Groups()
-    subjects = ((e.path, fold(e.subject)) for e in examples if e.subject)
+    subjects = ((e.path, e.person) for e in examples if e.person)
     for linked in (*subjects, *together):
         groups.join(*linked)
     order = sorted(range(len(examples)), key=lambda i: examples[i].path.parts)

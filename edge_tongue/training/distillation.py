@@ -13,6 +13,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import torch
 import torch.nn.functional as F
+from PIL import Image
 from timm.optim import Muon
 from torch import Tensor
 
@@ -28,13 +29,14 @@ PASSES = 2
 RECIPE = replace(
     RECIPES["default"],
     name="distillation",
-    learning_rate=1.2e-3,
+    learning_rate=1e-3,
     epochs=lambda photos: PASSES,
     optimizer=lambda weights, rate: Muon(weights, rate, weight_decay=0.05),
     averaging=0.05,
     progressive=False,
 )
-_LABEL_WEIGHT = 0.5
+_MIXED = 1 / 3  # of the views. The teacher half remembers its own photos, but not their blends.
+_ATTRIBUTE_WEIGHT = 0.1  # enough to settle what the probabilities leave open; more costs accuracy
 
 
 @dataclass(frozen=True)
@@ -45,21 +47,29 @@ class Views:
     labels: np.ndarray
     """Of each photo."""
     photos: np.ndarray
-    """Of each view, the index of its photo."""
+    """(views, 2): the indices of the two photos that each view blends (mixup)."""
+    shares: np.ndarray
+    """(views,): how much of the second photo there is. In most views, none."""
     seed: int
 
     @classmethod
     def of(cls, crops: Crops, labels: Sequence[int], count: int, seed: int) -> Views:
-        order = np.random.default_rng(seed).permutation(len(crops))
-        return cls(crops, np.array(labels), np.resize(order, count), seed)
+        rng = np.random.default_rng(seed)
+        photos = [np.resize(rng.permutation(len(crops)), count), rng.choice(len(crops), count)]
+        shares = rng.uniform(0, 0.5, count) * (rng.random(count) < _MIXED)
+        return cls(crops, np.array(labels), np.stack(photos, 1), shares.astype(np.float32), seed)
 
     def __len__(self) -> int:
         return len(self.photos)
 
     def draw(self, number: int, size: int) -> np.ndarray:
-        """The same box, tilt and mirroring at every size."""
+        """The same box, tilt, mirroring and blend at every size."""
         rng = np.random.default_rng([self.seed, number, 1])
-        return RECIPE.augment(self.crops, self.photos[number], rng, size)
+        drawn = (RECIPE.augment(self.crops, photo, rng, size) for photo in self.photos[number])
+        if share := float(self.shares[number]):
+            first, second = map(Image.fromarray, drawn)
+            return np.asarray(Image.blend(first, second, share))
+        return np.ascontiguousarray(next(drawn))
 
 
 def answers_of(teacher: Engine, views: Views) -> list[np.ndarray]:
@@ -67,7 +77,7 @@ def answers_of(teacher: Engine, views: Views) -> list[np.ndarray]:
 
     def answer(number: int) -> tuple[np.ndarray, np.ndarray]:
         view = views.draw(number, views.crops.preprocessing.size)
-        outputs = teacher.run({"crop": np.ascontiguousarray(view[None])})
+        outputs = teacher.run({"crop": view[None]})
         return outputs["probabilities"][0], outputs.get("attributes", np.zeros((1, 0), "f"))[0]
 
     rows = track(ordered_map(answer, range(len(views))), "Asking the teacher", len(views))
@@ -81,7 +91,7 @@ class FromTeacher(Lesson):
         """``temperature`` is the teacher's: with the same attributes, so must the student's be."""
         super().__init__(student)
         self.views, self.temperature = views, temperature
-        self.targets = [views.labels[views.photos], *answers]
+        self.targets = [views.labels[views.photos], views.shares, *answers]
         student.start_from_prior(torch.from_numpy(views.labels))
 
     def __len__(self) -> int:
@@ -94,12 +104,14 @@ class FromTeacher(Lesson):
         return np.stack(list(crops)), *(target[indices] for target in self.targets)
 
     def loss(self, scores: Scores, *targets: Tensor) -> Tensor:
-        labels, probabilities, attributes = targets
+        labels, shares, probabilities, attributes = targets
         logits = scores.logits / self.temperature
         loss = F.kl_div(logits.log_softmax(1), probabilities, reduction="batchmean")
         if scores.attributes is not None:
-            loss = loss + (scores.attributes - attributes).square().sum(1).mean()
-        return loss + _LABEL_WEIGHT * F.cross_entropy(logits, labels)
+            distance = (scores.attributes - attributes).square().sum(1).mean()
+            loss = loss + _ATTRIBUTE_WEIGHT * distance
+        first, second = (F.cross_entropy(logits, column, reduction="none") for column in labels.T)
+        return loss + first.lerp(second, shares).mean()
 
     def content(self) -> Iterator[np.ndarray]:
         yield from self.targets  # the teacher's answers change with any photo

@@ -73,13 +73,13 @@ class Classroom:
         return Views.of(self.crops, self.labels, count, self.seed)
 
     def untrained(self, shape: Shape) -> RWA:
-        crops = [self.crops[index] for index in self._trial.photos]
+        crops = [self.crops[index] for index in self._trial.photos[:, 0]]
         return student_of(self.teacher.model, shape, torch.from_numpy(np.stack(crops)), self.seed)
 
     def stand_in(self, shape: Shape) -> onnx.ModelProto:
         """An INT8 graph that takes as long as the trained student's will."""
         fp32, _ = float_graphs(self.untrained(shape), shape.size, TARGETS[_TARGET])
-        crop = np.ascontiguousarray(self._trial.draw(0, shape.size))
+        crop = self._trial.draw(0, shape.size)
         return next(int8_candidates(fp32, [crop], load_recipe(_TARGET))).graph
 
     def seconds_a_view(self, shapes: Sequence[Shape]) -> tuple[float, dict[Shape, float]]:

@@ -11,7 +11,6 @@ from edge_tongue.data.dataset import Example
 from edge_tongue.data.duplicates import copies_among
 from edge_tongue.data.fingerprints import Fingerprints
 from edge_tongue.data.labels import class_key
-from edge_tongue.data.wording import fold
 
 _USED = ("train", "val")
 
@@ -49,7 +48,7 @@ def overlap(examples: Sequence[Example], own: Sequence[Example]) -> Overlap:
     # A run of format 1 has only paths.
     gone = {e for e in own if not (e.sha256 in at_hand if e.sha256 else e.path in contents)}
     used = [example for example in own if example.split in _USED]
-    subjects = {fold(example.subject) for example in used if example.subject}
+    subjects = {example.person for example in used if example.subject}
     namesakes = _Namesakes(gone)
     copied: dict[Path, frozenset[str | None]] = {}
     for copies in copies_among(fingerprints):
@@ -63,7 +62,7 @@ def overlap(examples: Sequence[Example], own: Sequence[Example]) -> Overlap:
             counts["by_name"] += 1
         if met := [split for split in _USED if split in splits]:
             counts[met[0]] += 1
-        elif example.subject and fold(example.subject) in subjects:
+        elif example.person in subjects:
             counts["same_subject"] += 1
     counts["unchecked"] = sum(example.split in _USED for example in gone)
     return Overlap(*(counts[field.name] for field in fields(Overlap)))

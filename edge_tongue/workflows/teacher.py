@@ -74,7 +74,7 @@ class Examiner:
         rows = np.zeros((self._views, len(self._examples), len(self._classes)))
         rows[0, places] = classify(crops)
         for view in range(1, self._views):
-            for part in np.array_split(range(len(crops)), len(crops) // _IN_MEMORY + 1):
+            for part in np.array_split(np.arange(len(crops)), len(crops) // _IN_MEMORY + 1):
                 moved = [crops.jittered(i, np.random.default_rng([view, places[i]])) for i in part]
                 rows[view, places[part]] = classify([np.ascontiguousarray(crop) for crop in moved])
         return rows

@@ -125,3 +125,19 @@ def test_leaving_out_what_leaks_leaves_no_leak_and_all_of_test(paths, rows):
     assert bool(out) == bool(leaks(examples, copies))
     assert {example.split for example in out} <= {"train", "val"}
     assert not leaks(assign_splits([e for e in examples if e not in out], 0, copies), copies)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "same"),
+    [
+        ("李 明", "李明", True),
+        ("017", "17.0", True),
+        ("Ｐ1", "p1", True),
+        ("1-12", "11-2", False),
+        ("1.10", "1.1", False),
+        ("10", "1", False),
+    ],
+)
+def test_a_subject_is_known_however_it_is_typed(paths, first, second, same):
+    examples = [Example(paths[0], "a", "train", first), Example(paths[1], "a", "test", second)]
+    assert list(leaking(examples, [])) == examples[:same]

@@ -3,6 +3,7 @@ import json
 import shutil
 import time
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -66,10 +67,12 @@ def test_teacher_and_student_see_the_same_view(run_of):
     teacher = Run.load(run_of("rwa"))
     crops = teacher.crops(teacher.split("train")[::12], jitter=True)
     views = classroom.Views.of(crops, [0] * len(crops), 12, seed=0)
-    assert sorted(views.photos) == sorted(2 * list(range(6)))
-    large, small = (views.draw(3, size).astype(float) for size in (128, 64))
-    assert abs(large.reshape(64, 2, 64, 2, 3).mean((1, 3)) - small).mean() < 2
-    assert abs(views.draw(9, 64) - small).mean() > 2, "the same photo, in another view"
+    assert sorted(views.photos[:, 0]) == sorted(2 * list(range(6)))
+    assert 0 < np.count_nonzero(views.shares) < 12
+    for number in range(6):
+        large, small = (views.draw(number, size).astype(float) for size in (128, 64))
+        assert abs(large.reshape(64, 2, 64, 2, 3).mean((1, 3)) - small).mean() < 2
+        assert abs(views.draw(number + 6, 64) - small).mean() > 2, "the same photo, seen anew"
 
 
 @pytest.fixture(scope="module")
@@ -112,8 +115,8 @@ def test_the_walk_finds_the_fastest_good_rung(rungs, first_good):
 
 def test_the_budget_cuts_the_views_or_is_refused(monkeypatch):
     monkeypatch.setattr(student_search, "USUAL_VIEWS", (10_000, 50_000))
-    assert [views_within(1e9, n, 0.01) for n in (100, 3000, 60_000)] == [10_000, 36_000, 60_000]
-    assert views_within(300, 3000, 0.01) == 18_000
+    assert [views_within(1e9, n, 0.01) for n in (100, 3000, 60_000)] == [10_000, 18_000, 60_000]
+    assert views_within(150, 3000, 0.01) == 9_000
     with pytest.raises(InputError, match="--minutes"):
         views_within(5, 3000, 0.01)
 
