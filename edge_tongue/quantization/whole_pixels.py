@@ -28,8 +28,10 @@ def read_whole_pixels(model: onnx.ModelProto) -> onnx.ModelProto:
     chain = _only_readers(model.graph, model.graph.input[0].name, len(_START))
     if [node.op_type for node in chain] != _START:
         return model
-    cast, _, subtract, divide, _ = chain
-    stem = find_layers(model)[0]
+    cast, _, subtract, divide, conv = chain
+    stem = next((layer for layer in find_layers(model) if layer.output == conv.output[0]), None)
+    if not stem or stem.setting("group", 1) != 1:  # such as one that standardizes its weights
+        return model
     constants = {tensor.name: tensor for tensor in model.graph.initializer}
     mean, deviation = (
         numpy_helper.to_array(constants[node.input[1]]).ravel() for node in (subtract, divide)
@@ -46,14 +48,14 @@ def read_whole_pixels(model: onnx.ModelProto) -> onnx.ModelProto:
     offset = constant(f"{PIXELS}.offset", np.array(RANGE[0]))
     nodes = [cast, helper.make_node("Add", [cast.output[0], offset], [f"{PIXELS}.centred"])]
     for axis, widths in (2, (left, right)), (1, (top, bottom)):
+        strips = [np.full([*shape[:axis], n, *shape[axis + 1 :]], border) for n in widths]
+        # A stem from TensorFlow pads one side only, and not every runtime takes an empty tensor.
         before, after = (
-            constant(
-                f"{PIXELS}.{axis}.{n}", np.full([*shape[:axis], n, *shape[axis + 1 :]], border)
-            )
-            for n in widths
+            [constant(f"{PIXELS}.{axis}.{n}", strip)] if n else []
+            for n, strip in zip(widths, strips, strict=True)
         )
         if any(widths):
-            parts = [before, nodes[-1].output[0], after]
+            parts = [*before, nodes[-1].output[0], *after]
             nodes.append(helper.make_node("Concat", parts, [f"{PIXELS}.{axis}"], axis=axis))
             shape[axis] += sum(widths)
     nodes.append(helper.make_node("Transpose", nodes[-1].output, [PIXELS], perm=[0, 3, 1, 2]))

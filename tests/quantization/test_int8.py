@@ -88,6 +88,44 @@ def test_reading_whole_pixels_keeps_the_function(fp32):
     np.testing.assert_allclose(run_graph(changed, CROPS), run_graph(fp32, CROPS), atol=1e-5)
 
 
+def stem_alone(pads, weight="w"):
+    """A stage that ends at its first convolution, whose weights are ``w``, or ``computed``."""
+    constants = {
+        "mean": np.reshape([120, 110, 100], (3, 1, 1)),
+        "std": np.reshape([50, 60, 70], (3, 1, 1)),
+        "w": np.random.default_rng(0).normal(size=(2, 3, 3, 3)),
+    }
+    nodes = [
+        helper.make_node("Cast", ["crop"], ["levels"], to=onnx.TensorProto.FLOAT),
+        helper.make_node("Transpose", ["levels"], ["planes"], perm=[0, 3, 1, 2]),
+        helper.make_node("Sub", ["planes", "mean"], ["centred"]),
+        helper.make_node("Div", ["centred", "std"], ["image"]),
+        helper.make_node("Neg", ["w"], ["computed"]),
+        helper.make_node("Conv", ["image", weight], ["probabilities"], pads=pads, strides=[2, 2]),
+    ]
+    graph = helper.make_graph(
+        nodes,
+        "stem",
+        [helper.make_tensor_value_info("crop", onnx.TensorProto.UINT8, [1, 64, 64, 3])],
+        [onnx.ValueInfoProto(name="probabilities")],
+        [numpy_helper.from_array(value.astype("f"), name) for name, value in constants.items()],
+    )
+    return helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 18)])
+
+
+@pytest.mark.parametrize("pads", [[0, 0, 0, 0], [0, 0, 1, 1], [2, 0, 1, 3]])
+def test_a_stem_may_have_any_padding(pads):
+    changed = read_whole_pixels(before := stem_alone(pads))
+    assert find_layers(changed)[0].input == PIXELS
+    assert all(all(tensor.dims) for tensor in changed.graph.initializer)
+    np.testing.assert_allclose(run_graph(changed, CROPS), run_graph(before, CROPS), atol=1e-4)
+
+
+def test_a_stem_that_computes_its_weights_is_left_alone():
+    model = stem_alone([1, 1, 1, 1], weight="computed")
+    assert read_whole_pixels(model) is model
+
+
 @pytest.mark.parametrize("target", ["mobile", "jetson"])
 def test_no_pixel_is_rounded(target, fp32):
     graph = next(int8_candidates(fp32, CROPS[:1], load_recipe(target))).graph
