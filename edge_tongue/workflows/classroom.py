@@ -30,7 +30,7 @@ from edge_tongue.training.run import Run
 from edge_tongue.training.students import Shape, student_of
 from edge_tongue.training.team import Team
 from edge_tongue.training.validation import Validation
-from edge_tongue.workflows.gate_photos import gate_photos
+from edge_tongue.workflows.gate_photos import allow_a_few_unreadable, gate_photos
 from edge_tongue.workflows.shipping import float_graphs, through_the_gate
 from edge_tongue.workflows.teacher import Examiner
 
@@ -65,6 +65,7 @@ class Classroom:
         self.shipped = as_shipped(teacher)
         self.examiner = Examiner(teacher, "val", VAL_VIEWS)
         self.crops = teacher.crops(teacher.split("train"), jitter=True)
+        allow_a_few_unreadable(self.crops)
         self.labels = match_labels(self.crops.examples, teacher.matrix.classes)
         self._engine = OrtEngine(self.shipped.graph.SerializeToString(), threads=1)
         self._trial = self.views(RECIPE.batch_size)

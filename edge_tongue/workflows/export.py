@@ -106,7 +106,8 @@ def export(
         fp32, reference = float_graphs(trained.model, trained.preprocessing.size, device)
         locator = device.lower(onnx.load_from_string(trained.locator)) if trained.locator else None
 
-        photos, test = gate_photos(trained, settings), held_out(trained, "test")
+        photos = gate_photos(trained, settings)
+        test = held_out(trained, photos)
         passed, trials = through_the_gate(fp32, device, precision, photos, settings)
         split, sample = ("test", test) if test else ("val", photos.val)
         parity = {p: measure(candidate, sample, settings.gate) for p, candidate in passed.items()}

@@ -37,17 +37,17 @@ def gate_photos(run: Run, recipe: Recipe) -> GatePhotos:
     missing = max(recipe.gate.min_photos - len(val), 0)
     taken = set(chosen)
     spare = run.crops([e for e in train if e not in taken][:missing], jitter=True)
-    _allow_a_few_unreadable(calibration, val, spare)
+    allow_a_few_unreadable(calibration, val, spare)
     if not (len(calibration) and len(val)):
         raise InputError("None of the run's calibration photos, or of its val photos, gave a crop.")
     top_up = [spare.jittered(i % len(spare), rng) for i in range(missing if len(spare) else 0)]
     return GatePhotos(list(calibration), _sample(run, val, top_up))
 
 
-def held_out(run: Run, split: str) -> Sample | None:
-    """None if the split has no photo that gives a crop."""
-    crops = run.crops(run.split(split))
-    _allow_a_few_unreadable(crops)
+def held_out(run: Run, photos: GatePhotos) -> Sample | None:
+    """The test split, or None if it has no photo that gives a crop."""
+    crops = run.crops(run.split("test"))
+    allow_a_few_unreadable(crops, read_before=len(photos.calibration) + len(photos.val.labels))
     return _sample(run, crops, []) if len(crops) else None
 
 
@@ -67,10 +67,10 @@ def _taking_classes_in_turn(examples: list[Example]) -> list[Example]:
     return [example for turn in zip_longest(*by_class.values()) for example in turn if example]
 
 
-def _allow_a_few_unreadable(*parts: Crops) -> None:
+def allow_a_few_unreadable(*parts: Crops, read_before: int = 0) -> None:
     """One photo that was lost since training must not cost the run its export."""
     faults = unreadable(*parts)
-    if len(faults) > max(sum(map(len, parts)) / 10, 1):
+    if len(faults) > max((read_before + sum(map(len, parts))) / 10, 1):
         raise InputError(
             f"{listed(faults)}\nThis needs the run's photos. If they moved, give --data."
         )

@@ -17,7 +17,7 @@ from edge_tongue.runtime.backends import open_pipeline
 from edge_tongue.runtime.bundle import Bundle
 from edge_tongue.runtime.selftest import self_test
 from edge_tongue.training.run import Run
-from edge_tongue.workflows.gate_photos import gate_photos
+from edge_tongue.workflows.gate_photos import gate_photos, held_out
 
 SPOILED = "[int8]\nweight_bits = 2\ncalibration_photos = 1\nmost_float_layers = 0.1"
 
@@ -120,15 +120,16 @@ def test_fp16_halves_the_file_and_moved_photos_are_found_again(run_of, drawn, tm
     assert shipped < 0.6 * reference
 
 
-def test_moved_photos_keep_their_splits_and_one_may_be_lost(run_of, drawn, tmp_path):
+def test_moved_photos_keep_their_splits_and_a_few_may_be_lost(run_of, drawn, tmp_path):
     run, data = Run.load(run_of("rwa")), shutil.copytree(drawn, tmp_path / "data")
-    next(data.glob("test/*/*")).unlink()
+    for lost in sorted(data.glob("test/*/*"))[:3]:
+        lost.unlink()
     moved = run.with_photos_in(data)
     assert [
         replace(e, path=drawn / e.path.relative_to(data)) for e in moved.examples
     ] == run.examples
-    test = gate_photos(moved, load_recipe("mobile", recipe(tmp_path, ""))).test
-    assert (len(test.labels), len(test.refused)) == (17, 1)
+    test = held_out(moved, gate_photos(moved, load_recipe("mobile", recipe(tmp_path, ""))))
+    assert (len(test.labels), len(test.refused)) == (15, 3)
 
 
 def test_calibration_sees_training_photos_only(run_of):
