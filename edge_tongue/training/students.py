@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import torch
@@ -30,9 +31,13 @@ SHAPES = [
 ]
 
 
-def shapes_for(size: int) -> list[Shape]:
-    """None sees more pixels than its teacher, whose crop has this ``size``."""
-    return list(dict.fromkeys(replace(shape, size=min(shape.size, size)) for shape in SHAPES))
+def shapes_for(size: int, widths: Sequence[int]) -> list[Shape]:
+    """For a teacher with this crop, and with ``widths`` if it is a student itself.
+
+    None sees more pixels than it. Nor is any its own shape, which only noise would time as faster.
+    """
+    shapes = dict.fromkeys(replace(shape, size=min(shape.size, size)) for shape in SHAPES)
+    return [shape for shape in shapes if shape != Shape(tuple(widths), size)]
 
 
 def student_of(teacher: RWA, shape: Shape, crops: Tensor, seed: int) -> RWA:

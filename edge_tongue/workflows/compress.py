@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import math
 import time
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -140,7 +141,7 @@ def _check(keep: float, max_latency: float | None, minutes: float, seed: int) ->
     if not 0 < keep <= 1:
         raise InputError(f"--keep is a share above 0 and at most 1, such as 0.99, not {keep}.")
     for name, value in {"max-latency": max_latency, "minutes": minutes}.items():
-        if value is not None and not value > 0:
-            raise InputError(f"--{name} must be above 0, not {value}.")
+        if value is not None and not 0 < value < math.inf:
+            raise InputError(f"--{name} must be a finite number above 0, not {value}.")
     if seed < 0:
         raise InputError(f"--seed must be 0 or more, not {seed}.")

@@ -77,7 +77,8 @@ class Search:
 
     def __init__(self, room: Classroom, goal: Goal) -> None:
         self.room, self.goal = room, goal
-        graphs = {s: room.stand_in(s) for s in shapes_for(room.teacher.preprocessing.size)}
+        shapes = shapes_for(room.teacher.preprocessing.size, room.teacher.model.config.widths)
+        graphs = {shape: room.stand_in(shape) for shape in shapes}
         self.teacher_ms, *times = latencies([room.shipped.graph, *graphs.values()])
         self.teacher_mb = room.shipped.graph.ByteSize() / 1e6
         students = [
@@ -104,28 +105,35 @@ class Search:
             return None, "The teacher is kept: no student would be faster."
         outward(ladder, self._attempts(ladder, ladder[len(ladder) // 2]))
         goal = f"{100 * self.goal.keep:g}% of the teacher's val accuracy, with answers close to its"
-        hurry = " Time ran out; more --minutes would try more students." * self.out_of_time
         if good := [student for student in self._within(self.teacher_ms) if student.good]:
-            return good[0], f"This is the fastest student found that keeps {goal}.{hurry}"
-        return None, f"The teacher is kept: no student keeps {goal}.{hurry}"
+            return good[0], f"This is the fastest student found that keeps {goal}.{self._hurry}"
+        return None, f"The teacher is kept: no student keeps {goal}.{self._hurry}"
 
     def _best_within(self, limit: float) -> tuple[Student | None, str]:
-        if slowest := [student.shape for student in self._within(limit)][:-3:-1]:
+        if slowest := [student.shape for student in self._within(limit)][::-1]:
             attempt = self._attempts(slowest, slowest[0])
-            for shape in slowest:
-                attempt(shape)
+            for number, shape in enumerate(slowest):
+                # One that the gate sends back to float may no longer be within the limit.
+                if number < 2 or not any(student.val for student in self._within(limit)):
+                    attempt(shape)
         # Accuracy alone would choose by luck. The shift is far steadier.
         merits = {
             student.shape: student.val.student_over_views - student.val.closeness.shift.value
             for student in self._within(limit)
             if student.val
         }
+        if not merits and self.out_of_time:
+            raise CheckFailed(f"No student that was trained runs in {limit:g} ms.{self._hurry}")
         if not merits:
             least = min(self.teacher_ms, *(s.latency_ms for s in self.students.values()))
             raise CheckFailed(f"No model runs in {limit:g} ms here. The fastest takes {least:.2f}.")
         best = self.students[max(merits, key=merits.__getitem__)]
         caution = "" if best.good else " It is not as good as its teacher."
-        return best, f"This is the best student within {limit:g} ms.{caution}"
+        return best, f"This is the best student within {limit:g} ms.{caution}{self._hurry}"
+
+    @property
+    def _hurry(self) -> str:
+        return " Time ran out; more --minutes would try more students." * self.out_of_time
 
     def _within(self, milliseconds: float) -> list[Student]:
         fitting = (s for s in self.students.values() if s.latency_ms <= milliseconds)

@@ -2,6 +2,7 @@ import functools
 import json
 import shutil
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -105,6 +106,20 @@ def test_a_latency_limit(room, monkeypatch):
         searching(room, max_latency=small / 2).choose()
 
 
+def test_a_student_as_teacher_is_not_offered_its_own_shape():
+    assert students.shapes_for(LARGE.size, list(LARGE.widths)) == [SMALL]
+
+
+def test_lost_training_photos_stop_it_though_the_gate_has_enough(room, monkeypatch, tmp_path):
+    monkeypatch.setattr(classroom, "as_shipped", lambda run: room.shipped)
+    lost = set(room.teacher.split("train")[::2])
+    examples = [
+        replace(e, path=tmp_path / e.path.name) if e in lost else e for e in room.teacher.examples
+    ]
+    with pytest.raises(InputError, match="give --data"):
+        classroom.Classroom(replace(room.teacher, examples=examples), 0, room.team, None)
+
+
 @given(st.integers(1, 7), st.integers(0, 7))
 def test_the_walk_finds_the_fastest_good_rung(rungs, first_good):
     tried = []
@@ -126,6 +141,7 @@ def test_the_budget_cuts_the_views_or_is_refused(monkeypatch):
     [
         ({"keep": 99}, "--keep"),
         ({"max_latency": 0}, "--max-latency"),
+        ({"max_latency": float("inf")}, "--max-latency"),
         ({"minutes": float("nan")}, "--minutes"),
     ],
 )
