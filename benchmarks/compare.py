@@ -32,7 +32,7 @@ from edge_tongue.runtime.pipeline import Staged
 from edge_tongue.runtime.timing import hardware, interleaved
 from edge_tongue.training.run import Run
 
-OURS, STUDENT, MOBILENET = "edge-tongue, INT8", "edge-tongue, compressed", "Plain MobileNet, INT8"
+OURS, STUDENT, MOBILENET = "edge-tongue, INT8", "edge-tongue, compressed", "Plain MobileNet"
 PEER = "The fastest peer"
 TURNS, CALLS_A_TURN = 25, 8
 
@@ -90,6 +90,13 @@ def classifier_of(folder: Path) -> Model:
     return Model("edge-tongue", folder / "classifier.onnx", size)
 
 
+def as_shipped(folder: Path) -> str:
+    """The gate may have sent a model back to float, and its row must not pass for INT8."""
+    manifest = Bundle(folder).manifest
+    spared = len(manifest.parity[manifest.precision]["float_layers"])
+    return manifest.precision.upper() + f" with {spared} layers in float" * bool(spared)
+
+
 def pixels_to_answer(peer: Model, bundles: Mapping[str, Path], scenes: Sequence[Path]) -> None:
     """The peer's classifier stands behind the same locator, and Pillow makes its crop."""
     predictors = {name: Predictor(folder, threads=1) for name, folder in bundles.items()}
@@ -121,7 +128,7 @@ def main() -> None:
     test, peers = TestSplit(Run.load(arguments.run)), build_peers(arguments.run, arguments.work)
     seeds = {STUDENT: arguments.students, MOBILENET: arguments.mobilenets}
     groups = {
-        title: {f"{title} ({folder.name})": classifier_of(folder) for folder in folders}
+        title: {f"{title}, {as_shipped(f)} ({f})": classifier_of(f) for f in folders}
         for title, folders in seeds.items()
     }
     models = peers | {OURS: classifier_of(arguments.bundle)} | groups[STUDENT] | groups[MOBILENET]
@@ -131,7 +138,7 @@ def main() -> None:
     right = {name: given == test.truth for name, given in answers.items()}
     fp32, photos = next(iter(peers)), len(test.truth)
 
-    print(hardware(), f"| {photos} test photos |", {n: m.file.name for n, m in peers.items()})
+    print(hardware(), f"| {photos} test photos | the fastest peer is {fastest}")
     print_header(
         *("", "ms, 1 thread", "ms, 2 threads", "Times as fast as the fastest peer"),
         *("Accuracy", "Same answer as FP32", "File, MB", "Peak memory, MB"),
@@ -145,9 +152,7 @@ def main() -> None:
         )
 
     mean = {title: np.mean([right[name] for name in group], 0) for title, group in groups.items()}
-    print_header(
-        "The students' mean accuracy beside", "Theirs", "Its", "Share", "Paired difference"
-    )
+    print_header("Mean accuracy beside", "Students", "The other", "Share", "Paired difference")
     for name, other in {fp32: right[fp32], MOBILENET: mean[MOBILENET]}.items():
         ours, theirs = mean[STUDENT].mean(), other.mean()
         difference = paired(mean[STUDENT] - other)

@@ -9,6 +9,7 @@ runtime, each imports its library only when it is opened.
 import subprocess
 import sys
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -53,17 +54,17 @@ class Ort:
 
 
 class OpenVino:
-    """It runs what is not quantized in bfloat16, where the processor has it."""
+    """By default it runs what is not quantized in bfloat16, where the processor has it."""
 
-    def __init__(self, file: Path, threads: int) -> None:
+    def __init__(self, file: Path, threads: int, **settings: str) -> None:
         import openvino
 
-        settings = {
+        common = {
             "PERFORMANCE_HINT": "LATENCY",
             "INFERENCE_NUM_THREADS": threads,
             "ENABLE_CPU_PINNING": False,  # or it would pin the thread that runs the others too
         }
-        self.request = openvino.compile_model(file, "CPU", settings).create_infer_request()
+        self.request = openvino.compile_model(file, "CPU", common | settings).create_infer_request()
 
     def run(self, inputs: dict) -> dict:
         outputs = self.request.infer([inputs["crop"]], share_inputs=True)
@@ -74,6 +75,7 @@ KINDS = {
     "eager": Eager,
     "ort": Ort,
     "openvino": OpenVino,
+    "openvino-f32": partial(OpenVino, INFERENCE_PRECISION_HINT="f32"),
     "edge-tongue": lambda file, threads: OrtEngine(file.read_bytes(), threads),
 }
 
@@ -90,11 +92,10 @@ class Model:
 
     @property
     def megabytes(self) -> float:
-        weights = {
-            "eager": self.file / "model.safetensors",
-            "openvino": self.file.with_suffix(".bin"),
-        }
-        return weights.get(self.kind, self.file).stat().st_size / 1e6
+        if self.file.is_dir():  # a run
+            return (self.file / "model.safetensors").stat().st_size / 1e6
+        weights = self.file.with_suffix(".bin") if self.file.suffix == ".xml" else self.file
+        return weights.stat().st_size / 1e6
 
     def peak_megabytes(self) -> float:
         command = [sys.executable, "-m", __name__, self.kind, self.file, str(self.size)]

@@ -1,4 +1,7 @@
-"""The literal RWA as other toolkits deploy it. Where one has settings, the fastest are kept."""
+"""The literal RWA as other toolkits deploy it. Where one has settings, each gets a row.
+
+The fastest settings are not always those that change the fewest answers, so none is dropped.
+"""
 
 from collections.abc import Sequence
 from functools import partial
@@ -12,7 +15,6 @@ from onnxruntime import quantization as ortq
 from benchmarks.engines import Model
 from benchmarks.literal_rwa import LiteralRWA
 from edge_tongue.compiler.onnx_export import to_onnx
-from edge_tongue.runtime.timing import interleaved
 from edge_tongue.training.run import Run
 
 CALIBRATION_PHOTOS = 300  # NNCF's default
@@ -60,25 +62,19 @@ def build_peers(folder: Path, work: Path) -> dict[str, Model]:
         )
         openvino.save_model(quantized, file, compress_to_fp16=False)
 
-    def fastest(*variants: Model) -> Model:
-        calls = {model: partial(model.open().run, {"crop": crops[0][None]}) for model in variants}
-        times = interleaved(calls, runs=100)
-        return min(variants, key=lambda model: times[model].p50)
-
     # uint8 activations are what ONNX Runtime's x86 kernels want; its default is int8.
     tuned = partial(by_ort, per_channel=True, activation_type=ortq.QuantType.QUInt8)
-    heavy = ["Conv", "Relu", "Add", "MaxPool"]
+    heavy = partial(tuned, op_types_to_quantize=["Conv", "Relu", "Add", "MaxPool"])
+    operators = partial(tuned, quant_format=ortq.QuantFormat.QOperator)
+    no_wavelets = partial(by_nncf, ignored=["GroupConvolution"])
     return {
         "PyTorch eager, FP32": Model("eager", folder, size),
         "ONNX Runtime, FP32": fp32,
         "ONNX Runtime, default INT8": made("ort", "default.onnx", by_ort),
-        "ONNX Runtime, tuned INT8": fastest(
-            made("ort", "all.onnx", tuned),
-            made("ort", "heavy.onnx", partial(tuned, op_types_to_quantize=heavy)),
-            made("ort", "operators.onnx", partial(tuned, quant_format=ortq.QuantFormat.QOperator)),
-        ),
-        "OpenVINO + NNCF, INT8": fastest(
-            made("openvino", "all.xml", by_nncf),
-            made("openvino", "heavy.xml", partial(by_nncf, ignored=["GroupConvolution"])),
-        ),
+        "ONNX Runtime, tuned INT8": made("ort", "all.onnx", tuned),
+        "ONNX Runtime, tuned INT8, convolutions only": made("ort", "heavy.onnx", heavy),
+        "ONNX Runtime, tuned INT8, QOperator": made("ort", "operators.onnx", operators),
+        "OpenVINO + NNCF, INT8": made("openvino", "all.xml", by_nncf),
+        "OpenVINO + NNCF, INT8, no bfloat16": made("openvino-f32", "all.xml", by_nncf),
+        "OpenVINO + NNCF, INT8, float wavelets": made("openvino", "heavy.xml", no_wavelets),
     }
