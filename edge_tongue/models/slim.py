@@ -13,12 +13,12 @@ from torch import Tensor, nn
 class SlimResNet(nn.Module):
     """Its parts have ResNet18's names and order, so that it can start as a part of one.
 
-    timm's own ResNet keeps a stem of 64 kernels of 7x7, which would take half of a student's time.
+    timm's own ResNet keeps 64 channels in the stem, which would take half of a student's time.
     """
 
     def __init__(self, widths: Sequence[int]) -> None:
         super().__init__()
-        self.conv1 = nn.Conv2d(3, widths[0], 5, stride=2, padding=2, bias=False)
+        self.conv1 = nn.Conv2d(3, widths[0], 7, stride=2, padding=3, bias=False)
         self.bn1 = nn.BatchNorm2d(widths[0])
         self.maxpool = nn.MaxPool2d(3, stride=2, padding=1)
         self.layer1 = nn.Sequential(BasicBlock(widths[0], widths[0]))

@@ -36,12 +36,15 @@ RECIPE = replace(
     progressive=False,
 )
 _MIXED = 1 / 3  # of the views. The teacher half remembers its own photos, but not their blends.
-_ATTRIBUTE_WEIGHT = 0.1  # enough to settle what the probabilities leave open; more costs accuracy
+_LABEL_WEIGHT = 0.3  # with more, a student learns the labels by heart
 
 
 @dataclass(frozen=True)
 class Views:
-    """Augmented views of the training photos, which take turns in a shuffled order."""
+    """Augmented views of the training photos, which take turns in a shuffled order.
+
+    They are the same for every seed.
+    """
 
     crops: Crops
     labels: np.ndarray
@@ -50,21 +53,20 @@ class Views:
     """(views, 2): the indices of the two photos that each view blends (mixup)."""
     shares: np.ndarray
     """(views,): how much of the second photo there is. In most views, none."""
-    seed: int
 
     @classmethod
-    def of(cls, crops: Crops, labels: Sequence[int], count: int, seed: int) -> Views:
-        rng = np.random.default_rng(seed)
+    def of(cls, crops: Crops, labels: Sequence[int], count: int) -> Views:
+        rng = np.random.default_rng(0)
         photos = [np.resize(rng.permutation(len(crops)), count), rng.choice(len(crops), count)]
         shares = rng.uniform(0, 0.5, count) * (rng.random(count) < _MIXED)
-        return cls(crops, np.array(labels), np.stack(photos, 1), shares.astype(np.float32), seed)
+        return cls(crops, np.array(labels), np.stack(photos, 1), shares.astype(np.float32))
 
     def __len__(self) -> int:
         return len(self.photos)
 
     def draw(self, number: int, size: int) -> np.ndarray:
         """The same box, tilt, mirroring and blend at every size."""
-        rng = np.random.default_rng([self.seed, number, 1])
+        rng = np.random.default_rng([number, 1])
         drawn = (RECIPE.augment(self.crops, photo, rng, size) for photo in self.photos[number])
         if share := float(self.shares[number]):
             first, second = map(Image.fromarray, drawn)
@@ -108,10 +110,9 @@ class FromTeacher(Lesson):
         logits = scores.logits / self.temperature
         loss = F.kl_div(logits.log_softmax(1), probabilities, reduction="batchmean")
         if scores.attributes is not None:
-            distance = (scores.attributes - attributes).square().sum(1).mean()
-            loss = loss + _ATTRIBUTE_WEIGHT * distance
+            loss = loss + (scores.attributes - attributes).square().sum(1).mean()
         first, second = (F.cross_entropy(logits, column, reduction="none") for column in labels.T)
-        return loss + first.lerp(second, shares).mean()
+        return loss + _LABEL_WEIGHT * first.lerp(second, shares).mean()
 
     def content(self) -> Iterator[np.ndarray]:
         yield from self.targets  # the teacher's answers change with any photo

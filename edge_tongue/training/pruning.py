@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 
 from edge_tongue.models.rwa import RWA
@@ -16,7 +15,7 @@ def can_prune(teacher: RWA, student: RWA) -> bool:
     large = teacher.backbone.state_dict()
     return all(
         name in large
-        and large[name].ndim == small.ndim
+        and large[name].shape[2:] == small.shape[2:]
         and all(a >= b for a, b in zip(large[name].shape, small.shape, strict=True))
         for name, small in student.backbone.state_dict().items()
     )
@@ -33,9 +32,7 @@ def prune_into(student: RWA, teacher: RWA, crops: Tensor) -> None:
 
     def copy(conv: str, norm: str, outputs: Tensor, inputs: Tensor) -> None:
         small, large = student.backbone, teacher.backbone
-        kernels, into = large.get_submodule(conv).weight, small.get_submodule(conv).weight
-        rim = (kernels.shape[-1] - into.shape[-1]) // 2
-        into.copy_(F.pad(kernels[outputs][:, inputs], [-rim] * 4))  # a smaller kernel is the middle
+        small.get_submodule(conv).weight.copy_(large.get_submodule(conv).weight[outputs][:, inputs])
         state = large.get_submodule(norm).state_dict()
         kept = {name: value[outputs] if value.ndim else value for name, value in state.items()}
         small.get_submodule(norm).load_state_dict(kept)

@@ -71,7 +71,7 @@ class Classroom:
         self._trial = self.views(RECIPE.batch_size)
 
     def views(self, count: int) -> Views:
-        return Views.of(self.crops, self.labels, count, self.seed)
+        return Views.of(self.crops, self.labels, count)
 
     def untrained(self, shape: Shape) -> RWA:
         crops = [self.crops[index] for index in self._trial.photos[:, 0]]
@@ -108,7 +108,7 @@ class Classroom:
     def answers(self, views: Views) -> list[np.ndarray]:
         """The teacher's, which are kept with the checkpoints."""
         graph = np.frombuffer(self.shipped.graph.SerializeToString(), np.uint8)
-        file = self.checkpoints.file_for((self.seed, len(views)), chain([graph], self.crops))
+        file = self.checkpoints.file_for(len(views), chain([graph], self.crops))
         if not file.is_file():
             log.info("The teacher answers %d views of %d photos.", len(views), len(self.crops))
             answers = {str(n): rows for n, rows in enumerate(answers_of(self._engine, views))}

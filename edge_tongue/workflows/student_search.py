@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 LARGEST_SHIFT = 0.2
 """From the teacher's probabilities. Further off, equal accuracy on a small split is luck."""
-VIEWS_A_PHOTO, USUAL_VIEWS, FEWEST_VIEWS = 6, (10_000, 50_000), 1_000
+VIEWS_A_PHOTO, USUAL_VIEWS, FEWEST_VIEWS = 12, (10_000, 50_000), 1_000
 _MARGIN = 1.25  # for validating, quantizing, and a trial that was quicker than the real thing
 
 

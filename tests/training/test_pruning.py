@@ -32,5 +32,5 @@ def test_every_shape_is_a_part_of_the_default_teacher_and_of_no_mobilenet():
         student = student_of(mobile, shape, CROPS, seed=0)
         assert can_prune(resnet, student) and not can_prune(mobile, student)
     student = student_of(resnet, SHAPES[0], CROPS, seed=0)
-    stem = resnet.backbone.conv1.weight[..., 1:-1, 1:-1].flatten(1).tolist()
+    stem = resnet.backbone.conv1.weight.flatten(1).tolist()
     assert all(kernel in stem for kernel in student.backbone.conv1.weight.flatten(1).tolist())

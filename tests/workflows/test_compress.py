@@ -67,7 +67,7 @@ def test_a_student_is_an_ordinary_run_and_its_report_shows_the_teacher(
 def test_teacher_and_student_see_the_same_view(run_of):
     teacher = Run.load(run_of("rwa"))
     crops = teacher.crops(teacher.split("train")[::12], jitter=True)
-    views = classroom.Views.of(crops, [0] * len(crops), 12, seed=0)
+    views = classroom.Views.of(crops, [0] * len(crops), 12)
     assert sorted(views.photos[:, 0]) == sorted(2 * list(range(6)))
     assert 0 < np.count_nonzero(views.shares) < 12
     for number in range(6):
@@ -130,8 +130,8 @@ def test_the_walk_finds_the_fastest_good_rung(rungs, first_good):
 
 def test_the_budget_cuts_the_views_or_is_refused(monkeypatch):
     monkeypatch.setattr(student_search, "USUAL_VIEWS", (10_000, 50_000))
-    assert [views_within(1e9, n, 0.01) for n in (100, 3000, 60_000)] == [10_000, 18_000, 60_000]
-    assert views_within(150, 3000, 0.01) == 9_000
+    assert [views_within(1e9, n, 0.01) for n in (100, 3000, 60_000)] == [10_000, 36_000, 60_000]
+    assert views_within(300, 3000, 0.01) == 18_000
     with pytest.raises(InputError, match="--minutes"):
         views_within(5, 3000, 0.01)
 
