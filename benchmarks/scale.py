@@ -1,6 +1,6 @@
 """Times the commands that read a data set, on few rows and on many, with their peak memory.
 
-    python -m benchmarks.scale [--rows 200 47000] [--size 224] [--epochs 1]
+    python -m benchmarks.scale [--rows 200 47000] [--side 192] [OPTIONS OF train rwa]
 
 The photos are drawn tongues, in a temporary folder with a cache of its own. Run it on Linux.
 """
@@ -18,18 +18,16 @@ from edge_tongue.data.synthetic import draw_dataset
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--rows", type=int, nargs="+", default=[200, 47_000])
-    parser.add_argument("--size", default="224")
-    parser.add_argument("--epochs", default="1")
-    arguments = parser.parse_args()
-    options = ["--size", arguments.size, "--epochs", arguments.epochs]
+    parser.add_argument("--side", type=int, default=192, help="of a photo")
+    arguments, options = parser.parse_known_args()
     print_header("Photos", "Command", "Seconds", "CPU seconds", "Peak MB")
     for rows in arguments.rows:
         with TemporaryDirectory() as name:
             folder = Path(name)
             os.environ[PLACE] = str(folder / "cache")
-            draw_dataset(folder, {"data": -(-rows // len(CLASSES))})
+            draw_dataset(folder, {"data": -(-rows // len(CLASSES))}, side=arguments.side)
             data, run, bundle = (folder / part for part in ("data", "run", "bundle"))
             table = folder / "labels.csv"
             lines = [f"{p.relative_to(folder)},{p.parent.name}\n" for p in data.glob("*/*")]

@@ -14,11 +14,10 @@ from edge_tongue.data.drawn import draw_tongue
 from edge_tongue.runtime.parallel import ordered_map
 
 _PREFIX = "synthetic-demo-"
-_SIZE = (192, 192)
 
 
 def draw_dataset(
-    folder: Path, per_class: Mapping[str, int], classes: Sequence[str] = CLASSES
+    folder: Path, per_class: Mapping[str, int], classes: Sequence[str] = CLASSES, side: int = 192
 ) -> None:
     """Write ``folder/SPLIT/CLASS/*.jpg``, with ``per_class[SPLIT]`` pictures in each."""
     jobs = [
@@ -30,7 +29,7 @@ def draw_dataset(
 
     def draw(seed: int) -> None:
         label, path = jobs[seed]
-        pixels, _ = draw_tongue(SIGNS[label], np.random.default_rng(seed), _SIZE)
+        pixels, _ = draw_tongue(SIGNS[label], np.random.default_rng(seed), (side, side))
         path.parent.mkdir(parents=True, exist_ok=True)
         Image.fromarray(pixels).save(path, quality=92)
 
