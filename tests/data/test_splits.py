@@ -140,4 +140,4 @@ def test_leaving_out_what_leaks_leaves_no_leak_and_all_of_test(paths, rows):
 )
 def test_a_subject_is_known_however_it_is_typed(paths, first, second, same):
     examples = [Example(paths[0], "a", "train", first), Example(paths[1], "a", "test", second)]
-    assert list(leaking(examples, [])) == examples[:same]
+    assert leaks(examples, []) == [examples] * same

@@ -27,7 +27,8 @@ def test_a_convolution_takes_quantized_inputs_and_a_float_bias(nodes):
 
 
 def test_only_the_skip_of_a_residual_add_is_quantized(nodes):
-    residual = [n for n in nodes if n.op_type == "Add" and source(n.inputs[1]) != "Gemm"]
+    adds = (node for node in nodes if node.op_type == "Add")
+    residual = [add for add in adds if source(add.inputs[1]) not in ("Gemm", "constant")]
     assert len(residual) == 4
     for add in residual:
         main, skip = add.inputs  # as timm writes it
