@@ -1,0 +1,47 @@
+"""Trains one of `compress`'s shapes with several seeds, and says how each does on val.
+
+    python -m benchmarks.students RUN --shape NUMBER --out FOLDER [--seeds 0 1 2]
+
+`compress` may choose another shape with another seed, so a mean over seeds needs the shape fixed.
+The shapes are numbered from 1, the smallest. Each student is written to FOLDER/SEED.
+"""
+
+import argparse
+import math
+from pathlib import Path
+
+from benchmarks.markdown import print_header, print_row
+from edge_tongue.runtime.folders import written_whole
+from edge_tongue.training.checkpoint import Checkpoints
+from edge_tongue.training.device import pick_device
+from edge_tongue.training.run import RUN, Run
+from edge_tongue.training.students import SHAPES
+from edge_tongue.training.team import Team
+from edge_tongue.workflows.classroom import Classroom, as_shipped
+from edge_tongue.workflows.student_search import views_within
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("run", type=Path)
+    parser.add_argument("--shape", type=int, choices=range(1, len(SHAPES) + 1), required=True)
+    parser.add_argument("--out", type=Path, required=True)
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
+    arguments = parser.parse_args()
+    teacher, shape, team = Run.load(arguments.run), SHAPES[arguments.shape - 1], Team(pick_device())
+    checkpoints = Checkpoints(arguments.out, team)  # the seeds share the teacher's answers
+
+    print_header(f"{shape}, seed", "Val accuracy", "The teacher's", "Shift")
+    for seed in arguments.seeds:
+        with written_whole(arguments.out / str(seed), False, RUN) as folder:
+            room = Classroom(teacher, seed, team, checkpoints)
+            views = room.views(views_within(math.inf, len(room.crops), seconds_a_view=0))
+            student = room.teach(shape, views, room.answers(views))
+            student.save(folder)
+        val = room.examiner.compare(student, as_shipped(student).graph)
+        accuracies = f"{val.student_over_views:.1%}", f"{val.teacher_over_views:.1%}"
+        print_row(seed, *accuracies, f"{val.closeness.shift.value:.3f}")
+
+
+if __name__ == "__main__":
+    main()
