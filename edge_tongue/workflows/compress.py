@@ -22,7 +22,7 @@ from edge_tongue.training.device import pick_device
 from edge_tongue.training.run import RUN, Run, newest_run
 from edge_tongue.training.team import Team
 from edge_tongue.workflows.classroom import VAL_VIEWS, Classroom
-from edge_tongue.workflows.student_search import LARGEST_SHIFT, Goal, Search, Student
+from edge_tongue.workflows.student_search import Goal, Search, Student
 
 log = logging.getLogger(__name__)
 
@@ -112,7 +112,7 @@ def compress(
             note=teacher.note,
         )
         (_timed(search.runs[chosen.shape], chosen, result) if chosen else teacher).save(folder)
-        _write_report(folder / _REPORT, result, keep, max_latency)
+        _write_report(folder / _REPORT, result, search.goal)
     checkpoints.discard()
     return result
 
@@ -124,7 +124,7 @@ def _timed(run: Run, student: Student, result: Compressed) -> Run:
     return replace(run, training=run.training | {"compression": timed})
 
 
-def _write_report(page: Path, result: Compressed, keep: float, max_latency: float | None) -> None:
+def _write_report(page: Path, result: Compressed, goal: Goal) -> None:
     teacher = result.teacher
     points = [
         (str(number), student.latency_ms, student.val.student_over_views, student == result.chosen)
@@ -132,8 +132,8 @@ def _write_report(page: Path, result: Compressed, keep: float, max_latency: floa
         if student.val
     ]
     points.append(("teacher", teacher.latency_ms, teacher.over_views, not result.chosen))
-    plot = tradeoff(points, keep * teacher.over_views, max_latency)
-    rule = {"most": LARGEST_SHIFT, "views": VAL_VIEWS}
+    plot = tradeoff(points, goal.keep * teacher.over_views, goal.max_latency)
+    rule = {"most": goal.largest_shift, "views": VAL_VIEWS}
     write_page(page, "compress.html", result.note, result=result, plot=plot, **rule)
 
 

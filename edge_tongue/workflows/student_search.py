@@ -30,9 +30,14 @@ class Goal:
     deadline: float
     """On ``time.perf_counter``."""
 
+    @property
+    def largest_shift(self) -> float:
+        """Each share of accuracy that is given up beyond the usual 1% may move as much more."""
+        return LARGEST_SHIFT + max(0.99 - self.keep, 0)
+
     def met_by(self, val: Comparison) -> bool:
         accurate = val.student_over_views >= self.keep * val.teacher_over_views
-        return accurate and val.closeness.shift.value <= LARGEST_SHIFT
+        return accurate and val.closeness.shift.value <= self.largest_shift
 
     @property
     def seconds_left(self) -> float:

@@ -3,6 +3,7 @@ import json
 import shutil
 import time
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -94,6 +95,22 @@ def test_the_teacher_is_kept_if_no_student_is_close(room, monkeypatch):
     monkeypatch.setattr(student_search, "USUAL_VIEWS", (64, 64))
     chosen, reason = searching(room).choose()
     assert chosen is None and "The teacher is kept: no student keeps 99%" in reason
+
+
+@pytest.mark.parametrize(
+    ("keep", "accuracy", "shift", "good"),
+    [
+        (0.99, 0.70, 0.19, True),
+        (0.99, 0.70, 0.25, False),
+        (0.99, 0.65, 0.19, False),
+        (0.90, 0.65, 0.25, True),
+        (0.90, 0.65, 0.35, False),
+    ],
+)
+def test_a_lower_keep_lets_the_answers_move_further(keep, accuracy, shift, good):
+    closeness = SimpleNamespace(shift=SimpleNamespace(value=shift))
+    val = SimpleNamespace(student_over_views=accuracy, teacher_over_views=0.7, closeness=closeness)
+    assert Goal(keep, None, 0).met_by(val) == good
 
 
 def test_a_latency_limit(room, monkeypatch):
