@@ -68,8 +68,9 @@ class TestSplit:
 
     def answers(self, model: Model) -> np.ndarray:
         crops, engine = self.crops(model.size), model.open(threads=2)
+        numbers = [self.run.matrix.classes.index(name) for name in model.classes]
         given = {
-            example: engine.run({"crop": crop[None]})["probabilities"].argmax()
+            example: numbers[engine.run({"crop": crop[None]})["probabilities"].argmax()]
             for example, crop in zip(crops.examples, crops, strict=True)
         }
         return np.array([given.get(example, REFUSED) for example in self.examples])
@@ -86,15 +87,15 @@ def paired(gains: np.ndarray) -> Estimate:
 
 
 def classifier_of(folder: Path) -> Model:
-    size = Bundle(folder).manifest.preprocessing.size
-    return Model("edge-tongue", folder / "classifier.onnx", size)
+    manifest, file = Bundle(folder).manifest, folder / "classifier.onnx"
+    return Model("edge-tongue", file, manifest.preprocessing.size, tuple(manifest.classes))
 
 
 def as_shipped(folder: Path) -> str:
     """The gate may have sent a model back to float, and its row must not pass for INT8."""
     manifest = Bundle(folder).manifest
     spared = len(manifest.parity[manifest.precision]["float_layers"])
-    return manifest.precision.upper() + f" with {spared} layers in float" * bool(spared)
+    return manifest.precision.upper() + f", float layers: {spared}" * bool(spared)
 
 
 def pixels_to_answer(peer: Model, bundles: Mapping[str, Path], scenes: Sequence[Path]) -> None:
@@ -122,16 +123,22 @@ def main() -> None:
     parser.add_argument("bundle", type=Path)
     for name in ("--students", "--mobilenets", "--scenes"):
         parser.add_argument(name, type=Path, nargs="+", required=True)
+    parser.add_argument("--others", type=Path, nargs="+", default=[], help="bundles for a row only")
     parser.add_argument("--work", type=Path, required=True)
     arguments = parser.parse_args()
 
     test, peers = TestSplit(Run.load(arguments.run)), build_peers(arguments.run, arguments.work)
-    seeds = {STUDENT: arguments.students, MOBILENET: arguments.mobilenets}
+    seeds = {
+        STUDENT: arguments.students,
+        MOBILENET: arguments.mobilenets,
+        "Other": arguments.others,
+    }
     groups = {
         title: {f"{title}, {as_shipped(f)} ({f})": classifier_of(f) for f in folders}
         for title, folders in seeds.items()
     }
-    models = peers | {OURS: classifier_of(arguments.bundle)} | groups[STUDENT] | groups[MOBILENET]
+    models = peers | {OURS: classifier_of(arguments.bundle)}
+    models |= {name: model for group in groups.values() for name, model in group.items()}
     one, two = (in_turns({n: test.call(m, t) for n, m in models.items()}) for t in (1, 2))
     fastest = min(peers, key=one.__getitem__)
     answers = {name: test.answers(model) for name, model in models.items()}
@@ -151,7 +158,7 @@ def main() -> None:
             *(f"{model.megabytes:.1f}", f"{model.peak_megabytes():.0f}"),
         )
 
-    mean = {title: np.mean([right[name] for name in group], 0) for title, group in groups.items()}
+    mean = {t: np.mean([right[name] for name in groups[t]], 0) for t in (STUDENT, MOBILENET)}
     print_header("Mean accuracy beside", "Students", "The other", "Share", "Paired difference")
     for name, other in {fp32: right[fp32], MOBILENET: mean[MOBILENET]}.items():
         ours, theirs = mean[STUDENT].mean(), other.mean()

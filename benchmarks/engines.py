@@ -86,6 +86,8 @@ class Model:
     file: Path
     size: int
     """The side of its crop."""
+    classes: tuple[str, ...] = ()
+    """In the order of its answers, which depends on the attributes that it was trained with."""
 
     def open(self, threads: int = 1):
         return KINDS[self.kind](self.file, threads)

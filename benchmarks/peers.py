@@ -34,12 +34,13 @@ def build_peers(folder: Path, work: Path) -> dict[str, Model]:
     size, train = run.preprocessing.size, run.split("train")
     drawn = np.random.default_rng(0).permutation(len(train))[:CALIBRATION_PHOTOS]
     crops = [np.array(crop) for crop in run.crops([train[index] for index in drawn])]
+    classes = tuple(run.matrix.classes)
     work.mkdir(parents=True, exist_ok=True)
 
     def made(kind: str, name: str, write) -> Model:
         if not (work / name).exists():
             write(work / name)
-        return Model(kind, work / name, size)
+        return Model(kind, work / name, size, classes)
 
     def export(file: Path) -> None:
         onnx.save(to_onnx(LiteralRWA(run.model), {"crop": torch.tensor(crops[0][None])}), file)
@@ -68,7 +69,7 @@ def build_peers(folder: Path, work: Path) -> dict[str, Model]:
     operators = partial(tuned, quant_format=ortq.QuantFormat.QOperator)
     no_wavelets = partial(by_nncf, ignored=["GroupConvolution"])
     return {
-        "PyTorch eager, FP32": Model("eager", folder, size),
+        "PyTorch eager, FP32": Model("eager", folder, size, classes),
         "ONNX Runtime, FP32": fp32,
         "ONNX Runtime, default INT8": made("ort", "default.onnx", by_ort),
         "ONNX Runtime, tuned INT8": made("ort", "all.onnx", tuned),
