@@ -3,6 +3,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -94,13 +95,14 @@ def test_a_full_disk_loses_nothing(failing, resumed, drawn, tmp_path, monkeypatc
 def test_the_command_outlives_ctrl_c_and_kill(cli, drawn, tmp_path, monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     arguments = ["train", "rwa", drawn, "--out", tmp_path / "run", "--epochs=12", *OPTIONS]
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
     for number, status in (signal.SIGINT, 130), (signal.SIGKILL, -9):
         command = [sys.executable, "-m", "edge_tongue", *arguments]
-        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-            assert any(line.startswith("Epoch") for line in process.stderr)
-            process.send_signal(number)
-            assert "Traceback" not in process.stderr.read()
-        assert process.returncode == status
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed) as child:
+            assert any(line.startswith("Epoch") for line in child.stderr)
+            child.send_signal(number)
+            assert "Traceback" not in child.stderr.read()
+        assert child.returncode == status
         assert not (tmp_path / "run").exists()
     assert "Resuming after epoch" in cli(*arguments).stderr
     edge_tongue.train_rwa(drawn, tmp_path / "unbroken", **QUICK | {"epochs": 12})

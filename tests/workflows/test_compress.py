@@ -29,7 +29,7 @@ def small_job():
     """Small students, and a clock that goes by a graph's size, so that no test is timed."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(students, "SHAPES", [LARGE, SMALL])
-        patch.setattr(student_search, "USUAL_VIEWS", (1000, 1000))
+        patch.setattr(student_search, "USUAL_VIEWS", (2500, 2500))
         patch.setattr(student_search, "latencies", lambda gs: [g.ByteSize() / 1e6 for g in gs])
         yield
 

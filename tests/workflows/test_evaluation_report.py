@@ -121,11 +121,11 @@ def test_no_report_enters_a_bundle(own_bundle, single, monkeypatch):
 
 
 def test_a_read_only_folder_costs_no_result(own_bundle, single, tmp_path, monkeypatch, caplog):
-    def touch(path, writable=Path.touch, **options):
+    def touch(path, *mode, writable=Path.touch, **options):
         """Permissions would not stop root."""
         if path.resolve().is_relative_to(own_bundle.parent):
             raise OSError(errno.EROFS, "Read-only file system")
-        writable(path, **options)
+        writable(path, *mode, **options)
 
     monkeypatch.setattr(Path, "touch", touch)
     monkeypatch.chdir(tmp_path)
