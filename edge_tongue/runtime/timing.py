@@ -51,4 +51,5 @@ def proc_field(file: str, key: str) -> str | None:
 
 def hardware() -> str:
     processor = proc_field("cpuinfo", "model name") or platform.processor() or "unknown processor"
-    return f"{processor}, {cores()} cores, {platform.system()} {platform.machine()}"
+    count = "1 core" if cores() == 1 else f"{cores()} cores"
+    return f"{processor}, {count}, {platform.system()} {platform.machine()}"
