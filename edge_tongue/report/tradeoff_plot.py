@@ -27,7 +27,7 @@ def tradeoff(points: Sequence[Point], least_accuracy: float, max_latency: float 
     times = [ms for _, ms, _, _ in points] + [max_latency] * bool(max_latency)
     axes.set_xlim(min(filter(None, times)) / 1.6, max(filter(None, times)) * 1.8)
     accuracies = [least_accuracy, *(accuracy for _, _, accuracy, _ in points)]
-    axes.set_ylim(min(accuracies) - 0.02, min(max(accuracies) + 0.02, 1.005))
+    axes.set_ylim(min(accuracies) - 0.02, min(max(accuracies) + 0.02, 1.004))  # no tick over 100%
     axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axes.xaxis.set_major_formatter(FormatStrFormatter("%g"))
     axes.xaxis.set_minor_formatter(NullFormatter())
