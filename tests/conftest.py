@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import tarfile
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -104,6 +105,18 @@ def export_of(run_of, tmp_path_factory):
 @pytest.fixture(scope="session")
 def bundle(export_of):
     return export_of("rwa", "mobile").bundle
+
+
+@pytest.fixture
+def released(tmp_path):
+    """``released(format_version)`` unpacks what an earlier release stored, and gives its folder."""
+
+    def unpack(version):
+        with tarfile.open(Path(__file__).parent / f"released/format-{version}.tar.xz") as archive:
+            archive.extractall(tmp_path / "released", filter="data")
+        return tmp_path / "released"
+
+    return unpack
 
 
 @pytest.fixture(scope="session")

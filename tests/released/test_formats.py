@@ -1,38 +1,42 @@
 """What earlier releases stored must open, whole, and answer as it did.
 
-Each archive holds a tiny RWA's run and mobile bundle as that release wrote them, a drawn tongue,
-and the probabilities that the release gave for it. Add one before a format changes.
+Each archive holds tiny runs and bundles as that release wrote them, a drawn tongue, and the
+probabilities that the release gave for it. Add one before a format changes.
+
+format-1 is from commit 5b12f2b (0.1.0). format-2 is from f0aa67e (0.2.0): its ``run`` is a student
+with a locator, and ``photos`` holds the drawn photos of both its runs.
 """
 
 import json
-import tarfile
-from pathlib import Path
 
-import numpy as np
 import pytest
-from PIL import Image
 
 import edge_tongue
+from edge_tongue.data.example import Example
 from edge_tongue.training.run import Run
 
 
-@pytest.fixture(params=["format-1"])
-def stored(request, tmp_path):
-    with tarfile.open(Path(__file__).with_name(f"{request.param}.tar.xz")) as archive:
-        archive.extractall(tmp_path, filter="data")
-    return tmp_path, json.loads((tmp_path / "probabilities.json").read_text())
+def expected(folder, name):
+    stored = json.loads((folder / "probabilities.json").read_text())
+    return pytest.approx(stored.get(name, stored), abs=1e-4)
 
 
-def test_the_run_opens_whole(stored):
-    folder, expected = stored
-    run = Run.load(folder / "run")
-    (given,) = run.probabilities([np.asarray(Image.open(folder / "drawn.png"))])
-    assert dict(zip(run.matrix.classes, given, strict=True)) == pytest.approx(expected, abs=1e-4)
-    assert (len(run.examples), len(run.training["history"])) == (42, 25)
+@pytest.mark.parametrize(
+    ("version", "name", "photos", "epochs"),
+    [(1, "run", 42, 25), (2, "run", 60, 2), (2, "chdnet-run", 60, 0)],
+)
+def test_a_run_opens_whole(released, version, name, photos, epochs):
+    folder = released(version)
+    run = Run.load(folder / name)
+    (given,) = run.probabilities(run.crops([Example(folder / "drawn.png", "")]))
+    assert dict(zip(run.matrix.classes, given, strict=True)) == expected(folder, name)
+    assert (len(run.examples), len(run.training.get("history", []))) == (photos, epochs)
+    assert bool(run.teacher) == ((version, name) == (2, "run"))
 
 
-def test_the_bundle_verifies_and_answers(stored, cli):
-    folder, expected = stored
-    assert cli("verify", folder / "bundle").returncode == 0
-    answer = edge_tongue.Predictor(folder / "bundle").predict(folder / "drawn.png")
-    assert answer.probabilities == pytest.approx(expected, abs=1e-4)
+@pytest.mark.parametrize(("version", "name"), [(1, "bundle"), (2, "bundle"), (2, "jetson-bundle")])
+def test_a_bundle_verifies_and_answers(released, cli, version, name):
+    folder = released(version)
+    assert cli("verify", folder / name).returncode == 0
+    answer = edge_tongue.Predictor(folder / name).predict(folder / "drawn.png")
+    assert answer.probabilities == expected(folder, name)
