@@ -11,10 +11,10 @@ import math
 from pathlib import Path
 
 from benchmarks.markdown import print_header, print_row
-from edge_tongue.runtime.folders import written_whole
+from edge_tongue.runtime.output import write_folder
 from edge_tongue.training.checkpoint import Checkpoints
 from edge_tongue.training.device import pick_device
-from edge_tongue.training.run import RUN, Run
+from edge_tongue.training.run import RUN_FOLDER, Run
 from edge_tongue.training.students import SHAPES
 from edge_tongue.training.team import Team
 from edge_tongue.workflows.classroom import Classroom, as_shipped
@@ -33,7 +33,7 @@ def main() -> None:
 
     print_header(f"{shape}, seed", "Val accuracy", "The teacher's", "Shift")
     for seed in arguments.seeds:
-        with written_whole(arguments.out / str(seed), False, RUN) as folder:
+        with write_folder(arguments.out / str(seed), RUN_FOLDER, False) as folder:
             room = Classroom(teacher, seed, team, checkpoints)
             views = room.views(views_within(math.inf, len(room.crops), seconds_a_view=0))
             student = room.teach(shape, views, room.answers(views))

@@ -1,5 +1,6 @@
 """Real runs and bundles, made once from drawn tongues and shared. Do not alter them."""
 
+import logging
 import os
 import subprocess
 import sys
@@ -13,6 +14,7 @@ import torch
 from hypothesis import settings
 
 import edge_tongue
+from edge_tongue.cli import main
 from edge_tongue.data.store import cache_folder
 from edge_tongue.data.synthetic import draw_dataset
 from edge_tongue.training.run import Run
@@ -130,3 +132,21 @@ def cli():
         return done
 
     return run
+
+
+@pytest.fixture
+def command(capsys, monkeypatch):
+    """Like ``cli``, but in this process, which has PyTorch loaded already."""
+    logger = logging.getLogger("edge_tongue")
+    for name in ("handlers", "propagate", "level"):
+        monkeypatch.setattr(logger, name, getattr(logger, name))
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["edge-tongue", *map(str, arguments)])
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as exit:
+            main()
+        return subprocess.CompletedProcess(arguments, exit.value.code or 0, *capsys.readouterr())
+
+    yield run
+    logger.setLevel(logging.NOTSET)

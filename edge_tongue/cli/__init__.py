@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from typing import NoReturn
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -66,6 +66,23 @@ for module in (
     app.command(module.__name__.rpartition(".")[2])(module.command)
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"edge-tongue {version('edge-tongue')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
     messages = logging.getLogger("edge_tongue")
     messages.setLevel(logging.INFO)
@@ -77,6 +94,8 @@ def main() -> None:
         app(prog_name="edge-tongue")
     except EdgeTongueError as error:
         _fail(error, error.exit_code)
+    except MemoryError:
+        _fail("There is not enough memory. Close other programs, and try again.")
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else error)
     except ModuleNotFoundError as error:

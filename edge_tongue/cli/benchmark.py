@@ -14,6 +14,8 @@ def command(
     engine: common.Engine = "auto",
     image_column: common.ImageColumn = None,
     label_column: common.LabelColumn = None,
+    split_column: common.SplitColumn = None,
+    encoding: common.Encoding = None,
     photos: common.Photos = None,
     json: common.Json = False,
 ) -> None:
@@ -21,7 +23,7 @@ def command(
     from edge_tongue import Columns, benchmark
     from edge_tongue.runtime.display import benchmark_text
 
-    columns = Columns(image_column, label_column, photos=photos)
+    columns = Columns(image_column, label_column, None, photos, split_column, encoding)
     result = benchmark(bundle, data, threads=threads, runs=runs, engine=engine, columns=columns)
     common.show(result, json, benchmark_text(result))
     result.check()

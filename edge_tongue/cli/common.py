@@ -1,14 +1,15 @@
 """The arguments that several commands share, and how a result is printed."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from edge_tongue.runtime.errors import InputError
+from edge_tongue.runtime.errors import InputError, ReportNotWritten
 
 Bundle = Annotated[Path, Argument(help="A folder written by export.", show_default=False)]
 Data = Annotated[Path, Argument(help="A folder of class folders, or a label table.")]
@@ -24,17 +25,29 @@ Locate = Annotated[bool, Option(help="Crop to the tongue. Turn off for images cu
 Locator = Annotated[Path | None, Option(help="Your own locator, from `train locator`.")]
 ImageColumn = Annotated[str | None, Option(help="The table's column of photo names.")]
 LabelColumn = Annotated[str | None, Option(help="The table's column of labels.")]
-SubjectColumn = Annotated[str | None, Option(help="The table's column of subjects.")]
+SubjectColumn = Annotated[str | None, Option(help="The table's column of subjects, or none.")]
+SplitColumn = Annotated[str | None, Option(help="The table's column of splits, or none.")]
+Encoding = Annotated[str | None, Option(help="A text table's encoding, such as big5 or cp1252.")]
 Photos = Annotated[Path | None, Option(help="The folder that the table's photos are in.")]
+
+
+@contextmanager
+def printed_anyway(as_json: bool) -> Iterator[None]:
+    """If only the report could not be written, print the result before the error."""
+    try:
+        yield
+    except ReportNotWritten as error:
+        show(error.result, as_json)
+        raise
 
 
 def show(
     result: Any, as_json: bool, text: str | None = None, unreadable: Sequence[str] = ()
 ) -> None:
     """Print a workflow's result. Photos that could not be read show in the exit status."""
-    from edge_tongue.runtime.display import json_line
+    from edge_tongue.runtime.display import print_json, print_line
 
-    print(json_line(asdict(result)) if as_json else text or result)
+    print_json(asdict(result)) if as_json else print_line(text or result)
     if unreadable:
         print("\n".join(unreadable), file=sys.stderr)
         raise Exit(InputError.exit_code)

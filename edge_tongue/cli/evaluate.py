@@ -22,6 +22,8 @@ def command(
     image_column: common.ImageColumn = None,
     label_column: common.LabelColumn = None,
     subject_column: common.SubjectColumn = None,
+    split_column: common.SplitColumn = None,
+    encoding: common.Encoding = None,
     photos: common.Photos = None,
     force: common.Force = False,
     json: common.Json = False,
@@ -31,18 +33,19 @@ def command(
 
     if report and no_report:
         raise InputError("Give --report or --no-report, not both.")
-    columns = Columns(image_column, label_column, subject_column, photos)
-    evaluation = evaluate(
-        model,
-        data,
-        split=split,
-        positive=positive,
-        folds=folds,
-        repeats=repeats,
-        contiguous=contiguous,
-        seed=seed,
-        report=False if no_report else report,
-        columns=columns,
-        force=force,
-    )
+    columns = Columns(image_column, label_column, subject_column, photos, split_column, encoding)
+    with common.printed_anyway(json):
+        evaluation = evaluate(
+            model,
+            data,
+            split=split,
+            positive=positive,
+            folds=folds,
+            repeats=repeats,
+            contiguous=contiguous,
+            seed=seed,
+            report=False if no_report else report,
+            columns=columns,
+            force=force,
+        )
     common.show(evaluation, json, unreadable=evaluation.unreadable)

@@ -14,14 +14,17 @@ def command(
     threads: Annotated[int | None, Option(min=1, help="By default, every core.")] = None,
     precision: Annotated[str | None, Option(help="Another that the bundle has.")] = None,
     engine: common.Engine = "auto",
+    force: common.Force = False,
     json: common.Json = False,
 ) -> None:
     """Answer for photos, a line each."""
     from edge_tongue.runtime.batch import predict_files
+    from edge_tongue.runtime.photo_files import find_photos
 
-    each = None
     if explain:
         from edge_tongue.workflows.explain import page_writer
 
-        each = page_writer(bundle, photos, explain)
-    raise Exit(predict_files(bundle, photos, json, csv, threads, precision, each, engine))
+        found, each = page_writer(bundle, photos, explain, force)
+    else:
+        found, each = find_photos(photos), None
+    raise Exit(predict_files(bundle, found, json, csv, threads, precision, each, engine, force))

@@ -32,10 +32,18 @@ def write_bundle(
         onnx.checker.check_model(graph)
     manifest = replace(manifest, graphs=list(graphs))
     files = {graph.file: model.SerializeToString() for graph, model in graphs.items()}
-    manifest = _add(folder, manifest, {**files, **target.kit(manifest)})
+    files |= target.kit(manifest)
+    files["README.md"] += _summary(manifest).encode()
+    manifest = _add(folder, manifest, files)
     # The vectors' answers come from the bundle itself, read back as any user would read it.
     manifest = _add(folder, manifest, self_test_files(folder, target.tolerance))
     return _add(folder, manifest, pack(Bundle(folder)))
+
+
+def _summary(manifest: Manifest) -> str:
+    """The section that ends the bundle's README."""
+    verdicts = (f"- {p.upper()} {verdict}.\n" for p, verdict in manifest.verdicts.items())
+    return f"\n## This model\n\n{''.join(verdicts)}"
 
 
 def _add(folder: Path, manifest: Manifest, files: Mapping[str, bytes]) -> Manifest:

@@ -20,6 +20,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from edge_tongue.runtime.errors import InputError
+from edge_tongue.runtime.output import write_atomically
 
 log = logging.getLogger(__name__)
 
@@ -68,8 +69,7 @@ def _cached(path: Path) -> bytes:
         return _verified(path)
     archive = _fetched()
     with suppress(OSError):  # with no cache, the next export fetches it again
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(archive)
+        write_atomically(path, archive, private=False)
     return archive
 
 

@@ -6,15 +6,15 @@ from collections import Counter
 from pathlib import Path
 
 from edge_tongue.runtime.errors import InputError
+from edge_tongue.runtime.text import listing, plain
 
 from . import headers
 from .labels import class_key
-from .tables import TOP, Row, number, read_rows, rows_under
-from .wording import listing, plain
+from .tables import TOP, Row, number, read_table, rows_under
 
 
 def read_attribute_table(
-    path: Path, classes: list[str]
+    path: Path, classes: list[str], encoding: str | None = None
 ) -> tuple[list[str], dict[str, list[float]]]:
     """The attributes' names, and the row of each of ``classes``, in the table's order."""
     wanted = {class_key(name): name for name in classes}
@@ -23,7 +23,7 @@ def read_attribute_table(
         counts = Counter(class_key(cell) for row in rows for cell in row.cells)
         return all(counts[key] == 1 for key in wanted)
 
-    rows = read_rows(path, has_each_class_once)
+    rows = read_table(path, has_each_class_once, encoding).rows
     header = _find_header(path, rows)
     body = rows_under(header, rows, path)
     width = range(len(header.cells))

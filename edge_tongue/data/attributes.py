@@ -12,12 +12,12 @@ import numpy as np
 
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.photo_files import natural_key
+from edge_tongue.runtime.text import listing, plain
 
 from .attribute_table import read_attribute_table
 from .constitutions import ATTRIBUTES, CLASSES, SIGNS, SPELLINGS, constitution
 from .example import Example
 from .labels import class_key
-from .wording import listing, plain
 
 
 @dataclass(frozen=True)
@@ -28,13 +28,15 @@ class AttributeMatrix:
     """A row a class, a column an attribute."""
 
 
-def attribute_matrix(labels: Iterable[str], table: Path | None = None) -> AttributeMatrix:
+def attribute_matrix(
+    labels: Iterable[str], table: Path | None = None, encoding: str | None = None
+) -> AttributeMatrix:
     """For the classes among ``labels``: the user's table, else the constitutions' matrix if that
     is what they are, else the identity."""
     counts = Counter(labels)
     classes = sorted(counts, key=natural_key)
     if table is not None:
-        attributes, rows = read_attribute_table(table, classes)
+        attributes, rows = read_attribute_table(table, classes, encoding)
         matrix = AttributeMatrix(list(rows), attributes, list(rows.values()))
     elif all(map(constitution, classes)):
         classes.sort(key=lambda label: CLASSES.index(class_key(label)))

@@ -60,6 +60,9 @@ class Crops:
         for found, example in zip(stocked, examples, strict=True):
             if isinstance(found, PhotoError):
                 self.refused.append(Refusal(example, "error", str(found)))
+            elif example.sha256 not in (None, self._shelf.contents[example.path]):
+                message = f"{example.path} is no longer the photo that the run was trained with."
+                self.refused.append(Refusal(example, "error", message))
             elif (outcome := Outcome(int(found[0]))) != Outcome.OK:
                 self.refused.append(Refusal(example, outcome.status, outcome.advice["en"]))
             else:

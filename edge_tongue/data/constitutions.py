@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .wording import plain
+from edge_tongue.runtime.text import plain
 
 ATTRIBUTES = (
     *("pale-red", "pale", "red", "dark", "red tip and sides"),

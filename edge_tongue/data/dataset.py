@@ -7,7 +7,7 @@ from pathlib import Path
 
 from edge_tongue.runtime.errors import InputError
 
-from .example import SPLITS, Columns, Example
+from .example import NONE, SPLITS, Columns, Example
 from .folders import read_folders
 from .label_table import MissingPhotos, read_label_table
 from .labels import class_names
@@ -16,18 +16,25 @@ from .photo_names import has_photo_ending
 __all__ = ["SPLITS", "Columns", "Example", "MissingPhotos", "read_examples"]
 
 
-def read_examples(data: Path, columns: Columns = Columns()) -> list[Example]:  # noqa: B008
-    """A table's examples in its order, or a folder's in natural order. No photo is opened."""
+def read_examples(
+    data: Path, columns: Columns | None = None, by_subject: bool = False
+) -> list[Example]:
+    """A table's examples in its order, or a folder's in natural order. No photo is opened.
+
+    ``by_subject`` says that they will be split, so a column that may name people must be settled.
+    """
+    columns = columns or Columns()
     if not data.exists():
         raise InputError(f"{data} does not exist. Give a folder of class folders or a label table.")
     if data.is_dir():
-        if columns != Columns():
+        if columns not in (Columns(), Columns(subject=NONE)):
             raise InputError(f"{data} is a folder: --photos and the column options need a table.")
-        return _name_classes(read_folders(data))
+        examples = _name_classes(read_folders(data))
+        return [replace(e, subject=None) for e in examples] if columns.subject else examples
     if has_photo_ending(data.name):
         raise InputError(f"{data} is one photo. Give a folder of class folders or a label table.")
     try:
-        return _name_classes(read_label_table(data, columns))
+        return _name_classes(read_label_table(data, columns, by_subject))
     except MissingPhotos as missing:
         missing.examples = _name_classes(missing.examples)
         raise

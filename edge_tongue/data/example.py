@@ -6,10 +6,12 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .wording import fold, plain
+from edge_tongue.runtime.text import fold, plain
 
 SPLITS = ("train", "val", "test")
 
+NONE = "none"
+"""As the name of a column: there is none."""
 _SPLIT_NAMES = {
     name: split
     for split, names in {
@@ -49,10 +51,20 @@ class Columns:
     label: str | None = None
     """One column, or one-hot columns with commas between them."""
     subject: str | None = None
+    """``none`` says that no column names the person."""
     photos: Path | None = None
     """The folder that the photos are under; by default, the table's own."""
+    split: str | None = None
+    """``none`` ignores any column of splits."""
+    encoding: str | None = None
+    """Of a text table, such as ``big5`` or ``cp1252``. UTF-8, UTF-16 and GBK need no name."""
 
 
 def split_named(name: str) -> str | None:
     """The one of ``SPLITS`` that a cell or a folder's name stands for, if any."""
     return _SPLIT_NAMES.get(plain(name))
+
+
+def split_flagged(header: str) -> str | None:
+    """The split that a yes-or-no column such as ``is_test`` marks, if any."""
+    return _SPLIT_NAMES.get(re.sub("^(is|in|use|for|是否)", "", plain(header)))

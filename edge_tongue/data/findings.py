@@ -59,6 +59,10 @@ class Findings:
     """By split and then by class, as ``train`` would divide them. Empty if it could not."""
     missing: list[str]
     """As the table names them."""
+    skipped: list[str]
+    """Files in the class folders whose format is not read, such as raw photos."""
+    subjects: int
+    """How many different subjects the data names. With none, leaks of people cannot be found."""
     unreadable: list[Unusable]
     no_tongue: list[Unusable]
     poor_quality: list[Unusable]
@@ -78,6 +82,7 @@ class Findings:
         """The gravest first."""
         left_out = "Training leaves them out, and in val and test they count as wrong."
         leak = "Training leaves out the train side of each, or the val side if the other is test."
+        unchecked = "" if self.subjects else " (copies only: no subjects are given)"
         return [
             Kind("Obstacles to training", "Training stops at these.", True, self.obstacles),
             Kind(
@@ -87,13 +92,14 @@ class Findings:
                 self.missing,
             ),
             Kind("Unreadable photos", "Copy them again, or remove them.", True, self.unreadable),
-            Kind("Leaks between splits", leak, True, self.leaks),
+            Kind(f"Leaks between splits{unchecked}", leak, True, self.leaks),
             Kind(
                 "Duplicates with different labels",
                 "Correct the labels.",
                 True,
                 self.label_conflicts,
             ),
+            Kind("Files that are not read", "Save any photo as JPEG.", False, self.skipped),
             Kind("Photos with no tongue", left_out, False, self.no_tongue),
             Kind("Photos of poor quality", left_out, False, self.poor_quality),
             Kind("Sets of duplicates", "Training keeps each on one side.", False, self.duplicates),

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.photo_files import find_photos, visible
+from edge_tongue.runtime.text import listing, plain
 
 from . import headers, tables
 from .example import SPLITS, Example, split_named
-from .wording import listing, plain
 
 log = logging.getLogger(__name__)
 

@@ -1,4 +1,4 @@
-"""What people call the columns of a label table, each name as ``wording.plain`` gives it."""
+"""What people call the columns of a label table, each name as ``text.plain`` gives it."""
 
 from __future__ import annotations
 
@@ -38,12 +38,11 @@ SUBJECT_NAME = _names("subjectname patientname 姓名 患者姓名 病人姓名"
 
 SPLIT = _names("split datasplit 划分 劃分 数据集划分")
 
-ASIDE = (
-    _names("note comment remark description 备注 備註 说明 說明 date time age sex gender", "s")
-    | _names("日期 时间 時間 年龄 年齡 性别 性別")
-    | _names("index idx no row unnamed0 序号 序號")
-    | {""}
-)
+NOT_SUBJECT = _names(
+    "note comment remark description 备注 備註 说明 說明 date time age sex gender", "s"
+) | _names("日期 时间 時間 年龄 年齡 性别 性別")
+"""Their values repeat, and yet are known not to name a person."""
+ASIDE = NOT_SUBJECT | _names("index idx no row unnamed0 序号 序號") | {""}
 """Never taken for the label or an attribute unless asked for."""
 
 TELLING = IMAGE | IDENTIFIER | LABEL | SUBJECT | SUBJECT_NAME | SPLIT

@@ -7,14 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from edge_tongue.runtime.errors import InputError
+from edge_tongue.runtime.text import listing, plain
 
 from . import headers
-from .example import Columns, Example, split_named
+from .example import NONE, Columns, Example, split_flagged, split_named
 from .labels import class_key
 from .layout import Layout, find_layout
 from .photo_names import PhotoFolder, has_photo_ending
-from .tables import TOP, Row, is_missing, number, read_rows
-from .wording import listing, plain
+from .tables import TOP, Row, is_missing, number, read_table
 
 log = logging.getLogger(__name__)
 
@@ -29,14 +29,21 @@ class MissingPhotos(InputError):
         self.names, self.examples = names, examples
 
 
-def read_label_table(path: Path, options: Columns) -> list[Example]:
+def read_label_table(path: Path, options: Columns, by_subject: bool) -> list[Example]:
     photos = PhotoFolder(Path(options.photos or path.parent))
     if not photos.root.is_dir():
         raise InputError(f"--photos {options.photos} is not a folder.")
-    layout = find_layout(path, read_rows(path, _lists_photos), options, photos)
+    table = read_table(path, _lists_photos, options.encoding)
+    layout = find_layout(path, table.rows, options, photos, by_subject)
+    labelled = _labelled_rows(path, layout)
+    classes = listing(dict.fromkeys(label for _, label in labelled))
+    read_as = f", read as {table.encoding}" if table.encoding else ""
+    log.info("%s%s. %s Classes: %s.", path, read_as, layout, classes)
+    if table.encoding == "gb18030" and not options.encoding:
+        log.info("If those names are garbled, give --encoding, such as big5 or cp1252.")
     listed: dict[Path, tuple[Row, Example]] = {}
     missing: list[Row] = []
-    for row, label in _labelled_rows(path, layout):
+    for row, label in labelled:
         where = f"{path}, row {row.number}"
         photo = _photo(where, row.cell(layout.image), photos)
         if photo is None:
@@ -44,14 +51,14 @@ def read_label_table(path: Path, options: Columns) -> list[Example]:
             continue
         subject = row.cell(layout.subject)
         unknown = is_missing(subject) or subject in _DASHES
-        split = _split(where, row.cell(layout.split))
+        split = _split(where, layout, row)
         example = Example(photo, label, split, None if unknown else subject)
         first_row, first = listed.setdefault(photo, (row, example))
         if first is not example:
             _check_agreement(f"{path}, rows {first_row.number} and {row.number}", first, example)
 
     examples = [example for _, example in listed.values()]
-    if layout.split is None:
+    if not layout.splits and options.split != NONE:
         examples = _split_by_folder(examples, photos)
     if missing:
         names = [row.cell(layout.image) for row in missing]
@@ -117,11 +124,21 @@ def _photo(where: str, name: str, photos: PhotoFolder) -> Path | None:
     return found[0] if found else None
 
 
-def _split(where: str, cell: str) -> str | None:
-    split = split_named(cell)
-    if split is None and not is_missing(cell):
-        raise InputError(f'{where}: the split "{cell}" is not train, val or test.')
-    return split
+def _split(where: str, layout: Layout, row: Row) -> str | None:
+    for column in layout.splits:
+        header, cell = layout.header.cells[column], row.cell(column)
+        flagged = split_flagged(header)
+        if is_missing(cell) or (flagged and number(cell) == 0):
+            continue
+        if split := split_named(cell) or (flagged if number(cell) == 1 else None):
+            return split
+        raise InputError(
+            f"{where}: the split {listing([cell])} under {listing([header])} is not "
+            f"{'0 or 1' if flagged else 'train, val or test'}. Correct it, or move such rows to a "
+            "table of their own. --split-column none ignores the column."
+        )
+    only = [split_flagged(layout.header.cells[column]) for column in layout.splits]
+    return "test" if only == ["train"] and not is_missing(row.cell(layout.splits[0])) else None
 
 
 def _check_agreement(where: str, first: Example, again: Example) -> None:

@@ -7,8 +7,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+from edge_tongue.runtime.text import fold, listing
+
 from .constitutions import constitution
-from .wording import fold, listing
 
 log = logging.getLogger(__name__)
 

@@ -5,18 +5,22 @@ Where two readings are both plausible, it stops and names them.
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
 from edge_tongue.runtime.errors import InputError
+from edge_tongue.runtime.text import listing, plain
 
 from . import headers
 from .constitutions import constitution
-from .example import Columns, split_named
+from .example import NONE, Columns, split_flagged, split_named
 from .photo_names import PhotoFolder, has_photo_ending
 from .tables import TOP, Row, is_missing, number, rows_under
-from .wording import listing, plain
+
+_FEWEST_IDS = 5  # a graded sign has fewer values
+_MOST_CLASSES = 20
 
 
 @dataclass(frozen=True)
@@ -27,21 +31,47 @@ class Layout:
     labels: list[int]
     """One column that holds the label, or several one-hot columns named for their classes."""
     subject: int | None
-    split: int | None
+    splits: list[int]
+    """One column that names the split, or yes-or-no columns such as ``is_test``."""
+
+    def __str__(self) -> str:
+        subject = [] if self.subject is None else [self.subject]
+        roles = {"Photo": [self.image], "Label": self.labels, "Subject": subject}
+        roles["Split"] = self.splits
+        used = {column for columns in roles.values() for column in columns}
+        roles["Not used"] = [
+            i for i, cell in enumerate(self.header.cells) if cell and i not in used
+        ]
+        return " ".join(
+            f"{role}: {listing((self.header.cells[i] for i in columns), 30) or 'none'}."
+            for role, columns in roles.items()
+        )
 
 
-def find_layout(path: Path, rows: list[Row], options: Columns, photos: PhotoFolder) -> Layout:
+def find_layout(
+    path: Path, rows: list[Row], options: Columns, photos: PhotoFolder, by_subject: bool
+) -> Layout:
     header = _find_header(path, rows, options, photos)
     table = _Table(path, header, rows_under(header, rows, path))
     if not table.body:
         raise InputError(f"{path} has a header and no rows.")
     # What the user asked for is set aside first, so that nothing else can claim it.
     labels = table.take_labels(options.label) if options.label else None
-    subject = table.take(options.subject, "--subject-column") if options.subject else None
+    subject = table.take_optional(options.subject, "--subject-column")
+    split = table.take_optional(options.split, "--split-column")
     image = table.take(options.image, "--image-column") if options.image else table.image(photos)
-    split = table.split()
-    subject = table.subject() if subject is None else subject
-    return Layout(header, table.body, image, labels or table.labels(), subject, split)
+    splits = [] if split is None else [split]
+    if not options.split or options.split == NONE:
+        found = table.splits(must_be_one=not options.split)
+        splits = [] if options.split else found
+    if not options.subject:
+        subject = table.subject()
+    labels = labels or table.labels()
+    if by_subject:
+        table.refuse_identifier_as_label(labels)
+        if subject is None and not options.subject:
+            table.ask_about_subjects()
+    return Layout(header, table.body, image, labels, subject, splits)
 
 
 def _find_header(path: Path, rows: list[Row], options: Columns, photos: PhotoFolder) -> Row:
@@ -91,6 +121,9 @@ class _Table:
             )
         return self._only(found, f'"{name}"', "Rename one.")
 
+    def take_optional(self, name: str | None, option: str) -> int | None:
+        return self.take(name, option) if name and name != NONE else None
+
     def take_labels(self, option: str) -> list[int]:
         names = [option] if self._called(option) else option.split(",")
         return [self.take(name.strip(), "--label-column") for name in names]
@@ -105,11 +138,15 @@ class _Table:
             found = found[:1]
         return self._only(found, "the photo", "Name it with --image-column.")
 
-    def split(self) -> int | None:
-        found = self._named(headers.SPLIT) or [
-            i for i in self.free if self.values[i] and all(map(split_named, self.values[i]))
+    def splits(self, must_be_one: bool) -> list[int]:
+        found = self._named(headers.SPLIT) or [i for i in self.free if self._holds_splits(i)]
+        if len(found) > 1 and must_be_one:
+            self._only(found, "the split", "Name it with --split-column.")
+        found = found or [
+            i for i in self.free if split_flagged(self.header.cells[i]) and self._holds_flags(i)
         ]
-        return self._only(found, "the split", 'Call one, and only one, "split".') if found else None
+        self.free = [i for i in self.free if i not in found]
+        return found
 
     def subject(self) -> int | None:
         found = self._named(headers.SUBJECT) or self._named(headers.SUBJECT_NAME)
@@ -127,7 +164,52 @@ class _Table:
         rest = [i for i in self.free if self.values[i] and self.names[i] not in unlikely]
         if len(rest) > 1 and set(rest) <= set(flags):
             return rest
-        return [self._only(rest, "the label", fix)]
+        return [self._only(sorted(rest, key=self._label_rank), "the label", fix)]
+
+    def refuse_identifier_as_label(self, labels: list[int]) -> None:
+        values = self.values[labels[0]]
+        if len(values) > max(len(self.body) / 2, _MOST_CLASSES):
+            raise InputError(
+                f"The label column {self._titles(labels)} of {self.path} has {len(values)} "
+                f"different values in {len(self.body)} rows, as an id has: {listing(values, 3)}. "
+                "Name the column of classes with --label-column."
+            )
+
+    def ask_about_subjects(self) -> None:
+        """A person's photos in two splits would flatter the model, so an id is never ignored."""
+        if found := [i for i in self.free if self._may_identify(i)]:
+            raise InputError(
+                f"Does a column of {self.path} say whose photo it is: {self._titles(found)}? Its "
+                "values repeat, as a patient's id does. If so, give --subject-column "
+                f"{shlex.quote(self.header.cells[found[0]]) if found[1:] == [] else 'NAME'}, so "
+                "that one person's photos stay in one split. If not, give --subject-column none."
+            )
+
+    def _may_identify(self, column: int) -> bool:
+        values, name = self.values[column], self.names[column]
+        filled = sum(not is_missing(row.cell(column)) for row in self.body)
+        fewest = 2 if name in headers.IDENTIFIER else min(max(_FEWEST_IDS, filled / 100), 30)
+        measurements = sum((number(value) or 0) % 1 != 0 for value in values)
+        return (
+            fewest <= len(values) < filled
+            and name not in headers.NOT_SUBJECT
+            and 2 * measurements < len(values)
+            and not all(map(constitution, values))
+        )
+
+    def _label_rank(self, column: int) -> tuple[bool, ...]:
+        """Sorts the likeliest first: constitutions, then a few words, then a few numbers."""
+        values = self.values[column][:TOP]
+        return (
+            not all(map(constitution, values)),
+            not 2 <= len(values) <= min(_MOST_CLASSES, len(self.body) / 2),
+            all(number(value) is not None for value in values),
+        )
+
+    def _holds_splits(self, column: int) -> bool:
+        """Any other value, such as ``external``, is left for the reader to name, with its row."""
+        named = set(map(split_named, self.values[column]))
+        return len(named - {None}) >= (2 if None in named else 1)
 
     def _holds_flags(self, column: int) -> bool:
         """Mostly 0 or 1. A stray value is left for the reader to name, with its row."""

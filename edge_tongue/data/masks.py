@@ -12,12 +12,12 @@ from PIL import Image, ImageOps
 
 from edge_tongue.data.example import SPLITS
 from edge_tongue.data.photo_names import PhotoFolder
-from edge_tongue.data.tables import Row, is_missing, number, read_rows, rows_under
-from edge_tongue.data.wording import fold
+from edge_tongue.data.tables import Row, is_missing, number, read_table, rows_under
 from edge_tongue.runtime.errors import InputError, PhotoError
 from edge_tongue.runtime.locate import Located, as_box
 from edge_tongue.runtime.photos import Photo, find_photos
 from edge_tongue.runtime.resample import Box
+from edge_tongue.runtime.text import fold
 
 _CORNERS = ("x0", "y0", "x1", "y1")
 _SPLITS_BY_TENTH = ("val", "test", *["train"] * 8)
@@ -83,7 +83,7 @@ def read_splits(table: Path) -> dict[Path, str]:
 
 def _photo_rows(table: Path, columns: tuple[str, ...]) -> Iterator[tuple[Path, Row]]:
     """The photo that each row names, and the row's cells in ``columns``."""
-    rows = read_rows(table, lambda rows: True)
+    rows = read_table(table, lambda rows: True).rows
     header, wanted = [fold(cell) for cell in rows[0].cells], ("image", *columns)
     if not set(wanted) <= set(header):
         raise InputError(f"The first row of {table} must name the columns {', '.join(wanted)}.")

@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from edge_tongue.runtime.text import listing
+
 from .example import Example
-from .wording import listing
 
 
 def obstacle(examples: Sequence[Example], refused: Mapping[Path, str], locate: bool) -> str | None:

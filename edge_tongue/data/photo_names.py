@@ -8,8 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from edge_tongue.runtime.photo_files import SUFFIXES, walk_photos
-
-from .wording import fold
+from edge_tongue.runtime.text import fold
 
 _SAME_FORMAT = {".jpeg": ".jpg", ".tiff": ".tif", ".heif": ".heic"}
 

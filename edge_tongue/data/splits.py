@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-import random
+import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from edge_tongue.runtime.errors import InputError
+from edge_tongue.runtime.text import listing
 
 from .example import SPLITS, Example
 from .groups import Groups
-from .wording import listing
 
 SHARES = {"train": 0.70, "val": 0.15, "test": 0.15}
+_MOST_NAMED = 8
 
 
 class TooFewPhotos(InputError):
@@ -30,9 +31,10 @@ def assign_splits(
 ) -> list[Example]:
     """The examples, in order, each with a split. Their order does not affect which.
 
-    Given ``val`` and ``test`` photos never move. Whichever of those two is not given is drawn,
-    class by class, from the rest, and what remains is ``train``. A draw never parts one subject's
-    photos, or a set of photos in ``together``, such as copies.
+    Given ``val`` and ``test`` photos never move. Whichever of those two is not given is drawn from
+    the rest, and what remains is ``train``. A draw never parts one subject's photos, or a set of
+    photos in ``together``, such as copies. It depends on that group and the seed, so adding photos
+    or correcting labels moves hardly any other photo.
     """
     given = {example.split for example in examples}
     if given == set(SPLITS):
@@ -48,9 +50,9 @@ def assign_splits(
             splits[i] = examples[i].split or held_out[0]
 
     if lacking := [split for split in ("val", "test") if split not in given]:
-        random.Random(seed).shuffle(free)
+        positions = [position(_identity([examples[i] for i in group]), seed) for group in free]
         contents = [Counter(examples[i].label for i in group) for group in free]
-        for group, split in zip(free, _deal(contents, ["train", *lacking]), strict=True):
+        for group, split in zip(free, _draw(contents, positions, lacking), strict=True):
             for i in group:
                 splits[i] = split
     return _checked([replace(e, split=split) for e, split in zip(examples, splits, strict=True)])
@@ -118,49 +120,69 @@ def inseparable(examples: Sequence[Example], together: Iterable[Iterable[Path]])
     return [[order[i] for i in group] for group in groups.divide(examples[i].path for i in order)]
 
 
-def _deal(groups: list[Counter[str]], splits: list[str]) -> list[str]:
-    """A split for each group of photos, given as its count of each class."""
+def position(identity: str, seed: int) -> float:
+    """A number from 0 to 1 that is as good as random, and depends on nothing else."""
+    digest = hashlib.sha256(f"{seed} {identity}".encode(errors="surrogateescape")).digest()
+    return int.from_bytes(digest[:6]) / 2**48
+
+
+def _identity(group: list[Example]) -> str:
+    """What stays the same when photos are added, renamed, or moved to another class's folder."""
+    people = [example.person for example in group if example.person]
+    return min(people or [example.sha256 or example.path.name for example in group])
+
+
+def _draw(groups: list[Counter[str]], positions: list[float], drawn: list[str]) -> list[str]:
+    """A split for each group of photos, which is given as its count of each class.
+
+    The lowest positions are test and the highest val. Where that leaves a class with under half of
+    its share of a split, or with nothing, the groups that lie nearest are moved there.
+    """
+    total = SHARES["train"] + sum(SHARES[split] for split in drawn)
+    shares = {split: SHARES[split] / total for split in (*reversed(drawn), "train")}
+    centres = {"test": 0.0, "train": 0.5, "val": 1.0}
+    splits = [
+        next((split for split in drawn if abs(at - centres[split]) < shares[split]), "train")
+        for at in positions
+    ]
     holders = defaultdict(list)
-    totals: Counter[str] = Counter()
     for index, group in enumerate(groups):
-        totals.update(group)
         for label in group:
             holders[label].append(index)
-    dealt: dict[int, str] = {}
-    counts: dict[str, Counter[str]] = {split: Counter() for split in splits}
+    counts = Counter((label, splits[i]) for label, members in holders.items() for i in members)
 
-    def give(index: int, split: str) -> None:
-        dealt[index] = split
-        counts[split].update(groups[index])
+    def least(label: str, split: str) -> int:
+        return max(int(len(holders[label]) * shares[split] / 2), 1)
 
-    def fullness(index: int, split: str) -> float:
-        """Sainte-Laguë's quotient: always giving to the least full keeps the shares in step."""
-        return sum(
-            n * (counts[split][label] + n / 2) / (totals[label] * SHARES[split])
-            for label, n in groups[index].items()
-        )
-
-    # First each class gets into each split, rarest first. The least group that will do is spent
-    # on that, so that a subject with many photos does not fill a small split.
     too_small = {}
+    settled: set[str] = set()
     for label in sorted(holders, key=lambda label: (len(holders[label]), label)):
-        for split in reversed(splits):
-            if counts[split][label]:
-                continue
-            if spare := [index for index in holders[label] if index not in dealt]:
-                give(min(spare, key=lambda i: (len(groups[i]), groups[i].total())), split)
-            else:
+        settled.add(label)
+        for split in shares:
+            for index in sorted(holders[label], key=lambda i: abs(positions[i] - centres[split])):
+                if counts[label, split] >= least(label, split):
+                    break
+                source = splits[index]
+                if source != split and all(
+                    counts[other, source] > (least(other, source) if other == label else 1)
+                    for other in settled.intersection(groups[index])
+                ):
+                    splits[index] = split
+                    counts.subtract((other, source) for other in groups[index])
+                    counts.update((other, split) for other in groups[index])
+            if not counts[label, split]:
+                photos = sum(groups[index][label] for index in holders[label])
                 too_small[label] = (
-                    f'"{label}" ({totals[label]} photos, {len(holders[label])} apart)'
+                    f"{listing([label])} ({photos} photos, {len(holders[label])} apart)"
                 )
     if too_small:
+        named = list(too_small.values())
+        more = f" and {len(named) - _MOST_NAMED} more" * (len(named) > _MOST_NAMED)
         raise TooFewPhotos(
-            f"Too few photos to divide among {', '.join(splits)}: {', '.join(too_small.values())}. "
-            f"A class needs {len(splits)} that can be kept apart, which one subject's photos and "
-            "a photo's copies cannot. Add photos, or merge or remove the class.",
+            f"Too few photos to divide among train, {', '.join(drawn)}: "
+            f"{', '.join(named[:_MOST_NAMED])}{more}. A class needs {len(shares)} that can be kept "
+            "apart, which one subject's photos and a photo's copies cannot. Add photos, or merge "
+            "or remove the class.",
             too_small,
         )
-    for index in sorted(range(len(groups)), key=lambda index: -groups[index].total()):
-        if index not in dealt:
-            give(index, min(splits, key=lambda split: fullness(index, split)))
-    return [dealt[index] for index in range(len(groups))]
+    return splits

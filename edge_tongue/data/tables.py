@@ -10,19 +10,23 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import reduce
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
+from zipfile import BadZipFile, ZipFile
 
 from edge_tongue.runtime.errors import InputError
-
-from .wording import fold, listing
+from edge_tongue.runtime.text import fold, listing
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 MAX_BYTES = 100 * 10**6
+MAX_CELLS = 5 * 10**6
 TOP = 100
 """A table's delimiter and header are looked for in this many rows."""
 
+_MAX_UNPACKED = 5 * MAX_BYTES
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,7})"[^>/]*>')
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # With Windows-1252 or Big5 on this list, a GBK table with short labels is sometimes taken for one.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030"]
@@ -61,8 +65,17 @@ def number(cell: str) -> float | None:
     return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else _MARKS.get(text)
 
 
-def read_rows(path: Path, wanted: Callable[[list[Row]], bool]) -> list[Row]:
-    """The rows that are not blank. Of a workbook's sheets, ``wanted`` picks the one to read."""
+class Table(NamedTuple):
+    rows: list[Row]
+    """Those that are not blank."""
+    encoding: str | None
+    """None for a workbook."""
+
+
+def read_table(
+    path: Path, wanted: Callable[[list[Row]], bool], encoding: str | None = None
+) -> Table:
+    """Of a workbook's sheets, ``wanted`` picks the one to read."""
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
@@ -71,12 +84,12 @@ def read_rows(path: Path, wanted: Callable[[list[Row]], bool]) -> list[Row]:
     if len(content) > MAX_BYTES:
         raise InputError(f"{path} is over {MAX_BYTES // 10**6} MB, the limit for a table.")
     if content.startswith(_WORKBOOK_STARTS):  # not by its ending, which is often wrong
-        rows = _pick_sheet(path, _sheets(path, content), wanted)
+        table = Table(_pick_sheet(path, _sheets(path, content), wanted), None)
     else:
-        rows = _text_rows(path, content)
-    if not rows:
+        table = _text_table(path, content, encoding)
+    if not table.rows:
         raise InputError(f"{path} is empty.")
-    return rows
+    return table
 
 
 def rows_under(header: Row, rows: list[Row], path: Path) -> list[Row]:
@@ -97,19 +110,20 @@ def _clean(cell: object) -> str:
     return unicodedata.normalize("NFC", str(cell)).translate(_INVISIBLE).strip()
 
 
-def _text_rows(path: Path, content: bytes) -> list[Row]:
+def _text_table(path: Path, content: bytes, encoding: str | None) -> Table:
     from charset_normalizer import from_bytes
 
     # No threshold: a table repeats itself so much that it would be turned down as noise.
-    decoded = from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf).best()
+    candidates = [encoding] if encoding else _ENCODINGS
+    decoded = from_bytes(content, cp_isolation=candidates, threshold=math.inf).best()
     if decoded is None:
         raise InputError(
-            f"{path} is not a table in a known encoding (UTF-8, UTF-16, GBK). "
-            "Save it as CSV UTF-8 or xlsx."
+            f"{path} is not text in {encoding or 'UTF-8, UTF-16 or GBK'}. Save it as CSV UTF-8 or "
+            "xlsx, or name its encoding, as in --encoding big5 or --encoding cp1252."
         )
     text = str(decoded)
     delimiter = max(_DELIMITERS, key=lambda candidate: _regularity(path, text, candidate))
-    return list(_parse(path, text, delimiter))
+    return Table(list(_parse(path, text, delimiter)), decoded.encoding.replace("_", "-"))
 
 
 def _regularity(path: Path, text: str, delimiter: str) -> int:
@@ -141,6 +155,7 @@ def _sheets(path: Path, content: bytes) -> dict[str, list[Row]]:
     """The visible sheets that hold anything."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
+    _check_extent(path, content)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
@@ -155,6 +170,25 @@ def _sheets(path: Path, content: bytes) -> dict[str, list[Row]]:
             "or save it again with no password."
         ) from error
     return {name: rows for name, rows in sheets.items() if rows}
+
+
+def _check_extent(path: Path, content: bytes) -> None:
+    """calamine allocates every cell up to the furthest one that holds anything, even a space."""
+    with suppress(BadZipFile), ZipFile(io.BytesIO(content)) as book:
+        for part in book.infolist():
+            if part.file_size > _MAX_UNPACKED:
+                raise InputError(f"{path} is too large when unpacked. Save the table as CSV.")
+            if not part.filename.startswith("xl/worksheets/"):
+                continue
+            right, bottom = (0, b"A"), 0
+            for cell in _FILLED_CELL.finditer(book.read(part)):
+                right, bottom = max(right, (len(cell[1]), cell[1])), max(bottom, int(cell[2]))
+            if bottom * reduce(lambda n, letter: 26 * n + letter - 64, right[1], 0) > MAX_CELLS:
+                raise InputError(
+                    f"{path} has a sheet that reaches cell {right[1].decode()}{bottom}, over the "
+                    f"limit of {MAX_CELLS:,} cells. Even a space counts: delete the rows and "
+                    "columns outside the table, or save it as CSV."
+                )
 
 
 def _sheet_rows(sheet: Any, merges: bool) -> list[Row]:

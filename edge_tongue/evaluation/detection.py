@@ -80,6 +80,14 @@ class Detection:
         return [(*style, getattr(self, key), self.baseline[key]) for key, style in MEASURES.items()]
 
 
+def detections(
+    folds: Sequence[Answered], classes: Sequence[str], positive: str | None, independent: int
+) -> list[Detection]:
+    """Of the positive class, or with none, of each class in turn against the rest."""
+    chosen = [index for index, name in enumerate(classes) if positive in (None, name)]
+    return [detection(folds, classes, index, independent) for index in chosen]
+
+
 def detection(
     folds: Sequence[Answered], classes: Sequence[str], positive: int, independent: int
 ) -> Detection:

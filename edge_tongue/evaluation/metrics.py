@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edge_tongue.runtime.compare import Estimate, proportion
+from edge_tongue.runtime.text import listing
 
 REFUSED = -1
 """The answer for a photo that got no label."""
@@ -34,6 +35,25 @@ class Scores:
     per_class: dict[str, ClassScores]
     confusion: list[list[int]]
     """A row a true class; a column an answer, and a last one for refusals."""
+    never_predicted: list[str]
+    """The classes that have photos and were never the answer."""
+
+    @property
+    def verdict(self) -> str:
+        """By balanced accuracy: plain accuracy would reward ignoring the small classes."""
+        present = sum(scores.photos > 0 for scores in self.per_class.values())
+        if present == 1:
+            return "The photos are all of one class, so they cannot show how well the model works."
+        chance = f"chance ({1 / present:.1%})"
+        if self.never_predicted:
+            return (
+                f"The model never predicts {listing(self.never_predicted)}, so it does not tell "
+                f"all its classes apart. Its balanced accuracy is {self.balanced_accuracy}, "
+                f"against {chance}."
+            )
+        if self.balanced_accuracy.low > 1 / present:
+            return f"The balanced accuracy’s whole interval lies above {chance}."
+        return f"These photos do not show that the balanced accuracy is better than {chance}."
 
 
 def answers(probabilities: np.ndarray, refused: int = 0) -> np.ndarray:
@@ -66,6 +86,7 @@ def score(truth: np.ndarray, predicted: np.ndarray, classes: Sequence[str]) -> S
         refused_share=float(answered[REFUSED] / len(truth)),
         per_class=per_class,
         confusion=confusion.tolist(),
+        never_predicted=[name for name, c in per_class.items() if c.photos and not c.precision],
     )
 
 

@@ -49,6 +49,8 @@ class LocatorNet(nn.Module):
         # Exposure is divided out, so that a tongue in the dark is found and then called too dark.
         level = ((image * image).mean((1, 2, 3), keepdim=True) + 4).sqrt()
         x = (image * (2.2 / level) - 2).clamp(max=4)
+        if x.is_mps:  # see training.device.memory_format
+            x = x.contiguous()
         maps = []
         for stage in self.stages:
             x = stage(x)

@@ -80,7 +80,8 @@ class RWA(Classifier):
     def stages(self, crop: Tensor) -> list[Tensor]:
         """uint8 RGB (N, S, S, 3) to the maps X2 to X5, each (N, C, H, W). (14), (15)"""
         image = (crop.to(self.mean.dtype).permute(0, 3, 1, 2) - self.mean) / self.std
-        maps = self.backbone(image)
+        # The permutation leaves it channels last: see training.device.memory_format.
+        maps = self.backbone(image.contiguous() if image.is_mps else image)
         if getattr(self.backbone, "output_fmt", None) == "NHWC":
             return [x.permute(0, 3, 1, 2) for x in maps]
         return list(maps)

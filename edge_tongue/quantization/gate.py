@@ -10,7 +10,7 @@ from edge_tongue.data.cache import CropSet
 from edge_tongue.evaluation.metrics import Scores, answers, class_balance, score
 from edge_tongue.evaluation.paired import accuracy_difference, drop_p_value
 from edge_tongue.quantization.recipe import Limits
-from edge_tongue.runtime.compare import Closeness, Estimate, closeness, shifts
+from edge_tongue.runtime.compare import Z95, Closeness, Estimate, closeness, shifts
 
 _ROUNDING = 1e-4  # a graph this close on every photo computes the same function
 
@@ -35,6 +35,8 @@ class Check:
     measured: str
     limit: str
     passed: bool
+    ruled_out: bool
+    """Whether the whole 95% interval is past the limit, so that a miss is not chance."""
 
 
 @dataclass(frozen=True)
@@ -52,13 +54,21 @@ class Parity:
         return [f"{c.name} {c.measured} (limit: {c.limit})" for c in self.checks if not c.passed]
 
 
-def verdict(held_out: Parity) -> str:
-    """For a graph that passed on ``val``, from its parity on ``test``, which chooses nothing."""
+def verdict(held_out: Parity, teacher_kept: bool = True) -> str:
+    """For a graph that passed on ``val``, from its parity on ``test``, which chooses nothing.
+
+    ``teacher_kept`` is False for a student that may be less accurate than its teacher.
+    """
     if held_out.failures:
         return f"passed the gate on val, but missed on test: {'; '.join(held_out.failures)}"
-    return (
-        f"passed the gate; accuracy parity {'confirmed' if held_out.confirmed else 'unconfirmed'}"
-    )
+    if not teacher_kept:
+        return "passed the gate; accuracy parity with its teacher unconfirmed"
+    return f"passed the gate; accuracy parity {'' if held_out.confirmed else 'un'}confirmed"
+
+
+def rules_out_loss(difference: Estimate, reference: Scores, limits: Limits) -> bool:
+    """Whether the interval of a difference in accuracy lies wholly within the limit."""
+    return difference.low >= (limits.min_accuracy_ratio - 1) * reference.accuracy.value
 
 
 def judge(sample: Sample, probabilities: np.ndarray, limits: Limits) -> Parity:
@@ -73,23 +83,31 @@ def judge(sample: Sample, probabilities: np.ndarray, limits: Limits) -> Parity:
 
     def kept(name: str, was: Estimate, now: Estimate, weights: np.ndarray | int) -> Check:
         p_value = drop_p_value(gains * weights)
+        least = limits.min_accuracy_ratio * was.value
+        error = float(np.linalg.norm(gains * weights) / np.sum(weights * np.ones(len(gains))))
         return Check(
             name,
             f"{now.value:.1%} against {was.value:.1%} (p = {p_value:.2f})",
             f"{limits.min_accuracy_ratio:.0%} of FP32's, unless p ≥ {limits.significance:g}",
-            now.value >= limits.min_accuracy_ratio * was.value or p_value >= limits.significance,
+            now.value >= least or p_value >= limits.significance,
+            now.value + Z95 * error < least and p_value < limits.significance,
         )
 
     shift, agreement = close.shift.value, close.agreement.value
     checks = [
         Check(
-            "mean shift", f"{shift:.4f}", f"at most {limits.max_shift:g}", shift <= limits.max_shift
+            "mean shift",
+            f"{shift:.4f}",
+            f"at most {limits.max_shift:g}",
+            shift <= limits.max_shift,
+            close.shift.low > limits.max_shift,
         ),
         Check(
             "same top class",
             f"{agreement:.1%}",
             f"at least {limits.min_agreement:.1%}",
             agreement >= limits.min_agreement,
+            close.agreement.high < limits.min_agreement,
         ),
         kept("accuracy", fp32.accuracy, shipped.accuracy, 1),
         kept(
@@ -101,5 +119,5 @@ def judge(sample: Sample, probabilities: np.ndarray, limits: Limits) -> Parity:
     ]
     difference = accuracy_difference(gains)
     same = agreement == 1 and shifts(sample.reference, probabilities).max() < _ROUNDING
-    confirmed = same or difference.low >= (limits.min_accuracy_ratio - 1) * fp32.accuracy.value
+    confirmed = same or rules_out_loss(difference, fp32, limits)
     return Parity(close, fp32, shipped, difference, bool(confirmed), checks)

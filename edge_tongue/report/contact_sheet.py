@@ -11,21 +11,12 @@ from pathlib import Path
 from edge_tongue.data.example import Example
 from edge_tongue.data.findings import Findings, Linked, Unusable
 from edge_tongue.data.thumbnails import thumbnails
-from edge_tongue.runtime.folders import write_whole
 
-_MARK = "A contact sheet of edge-tongue check"
 _PICTURED = 48  # findings of a kind; this keeps the page to a few megabytes
 _OF_A_SET, _OF_A_CLASS, _CLASSES = 4, 8, 30
-_OWNER_ONLY = 0o600  # as a page of patients' photos should be
 
 
-def is_contact_sheet(page: Path) -> bool:
-    return page.is_file() and _MARK.encode() in page.read_bytes()
-
-
-def write_contact_sheet(
-    page: Path, findings: Findings, examples: Sequence[Example], name: str
-) -> None:
+def contact_sheet(findings: Findings, examples: Sequence[Example], name: str) -> str:
     # Matplotlib comes with this, and takes longer to import than a small check takes to run.
     from edge_tongue.report.pages import render
 
@@ -33,10 +24,8 @@ def write_contact_sheet(
     sampled = [example.path for members in samples.values() for example in members]
     pictures = thumbnails([*_pictured(findings), *sampled])
     root = Path(os.path.commonpath([e.path.parent for e in examples])) if examples else Path()
-    html = render(
+    return render(
         "check.html",
-        note="",
-        mark=_MARK,
         name=name,
         findings=findings,
         samples=samples,
@@ -46,7 +35,6 @@ def write_contact_sheet(
         short=lambda text: str(text).replace(f"{root}{os.sep}", "") if root.name else text,
         pictures={path: base64.b64encode(jpeg).decode() for path, jpeg in pictures.items()},
     )
-    write_whole(page, html.encode(errors="backslashreplace"), _OWNER_ONLY)
 
 
 def _shown(linked: Linked) -> list[Example]:

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import io
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageChops, ImageDraw, ImageFilter
+from PIL import Image, ImageChops, ImageDraw, ImageFilter, PngImagePlugin
 
-from edge_tongue.data.wording import fold
+from edge_tongue.runtime.output import write_file
+from edge_tongue.runtime.own_files import SOFTWARE
 from edge_tongue.runtime.resample import Box
+from edge_tongue.runtime.text import fold
 
 KINDS = ("masks", "crops", "overlays")
 _OVERLAY_SIDE = 1024
@@ -41,14 +44,18 @@ def file_names(photos: Sequence[Path]) -> list[Path]:
     return names
 
 
-def save_cutouts(pixels: np.ndarray, mask: np.ndarray, box: Box, out: Path, name: Path) -> None:
+def save_cutouts(
+    pixels: np.ndarray, mask: np.ndarray, box: Box, out: Path, name: Path, force: bool
+) -> None:
     """``pixels`` (H, W, 3), ``mask`` (H, W) and ``box`` are at one scale."""
     photo, white = Image.fromarray(pixels), Image.fromarray(mask).convert("L")
     pictures = white, photo.crop(box), overlay(photo, white, box)
+    info = PngImagePlugin.PngInfo()
+    info.add_text("Software", SOFTWARE)
     for kind, picture in zip(KINDS, pictures, strict=True):
-        path = out / kind / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        picture.save(path, compress_level=1)  # photos barely shrink further, at thrice the time
+        # Photos barely shrink at higher levels, which take three times as long.
+        picture.save(png := io.BytesIO(), "PNG", compress_level=1, pnginfo=info)
+        write_file(out / kind / name, png.getvalue(), force=force, private=True)
 
 
 def overlay(photo: Image.Image, mask: Image.Image, box: Box) -> Image.Image:

@@ -11,7 +11,7 @@ import jinja2
 from edge_tongue.report.pages import render
 from edge_tongue.runtime.benchmark import Benchmark
 from edge_tongue.runtime.errors import InputError
-from edge_tongue.runtime.folders import write_whole
+from edge_tongue.runtime.output import write_file
 
 _PLACE = re.compile(r"<!-- devices: (\S+) (\S+) (\S+) (\w+) -->")  # written by export.html
 
@@ -38,7 +38,7 @@ def add_devices(page: Path, benchmarks: Mapping[str, Benchmark]) -> None:
             raise InputError(f"{file} holds a value that cannot be shown: {error}") from error
         if section not in text:
             text = text.replace(place[0], f"{section}\n{place[0]}")
-    write_whole(page, text.encode(errors="xmlcharrefreplace"))
+    write_file(page, text.encode(errors="xmlcharrefreplace"), force=True, private=False)
 
 
 def _kind(model: str, target: str, precision: str) -> str:

@@ -55,6 +55,13 @@ class Bundle:
             raise self._damaged(name, "does not match its checksum")
         return content
 
+    def is_intact(self, name: str) -> bool:
+        try:
+            self.read(name)
+        except DamagedBundle:
+            return False
+        return True
+
     def _raw(self, name: str) -> bytes:
         path = self.folder / name
         if self.folder.resolve() not in path.resolve().parents:

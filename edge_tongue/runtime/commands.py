@@ -14,10 +14,11 @@ from .batch import predict_files
 from .benchmark import benchmark
 from .build import build
 from .bundle import Bundle
-from .display import benchmark_text, json_line
+from .display import benchmark_text, print_json, print_line
 from .errors import EdgeTongueError, InputError
 from .folder_labels import folder_labels, photo_folders
 from .outcomes import NOTICE
+from .photo_files import find_photos
 from .verify import verify
 
 
@@ -46,7 +47,10 @@ def _verify(bundle: Path, options: Namespace) -> int:
 
 def _predict(bundle: Path, o: Namespace) -> int:
     """Answer for photos, a line each."""
-    return predict_files(bundle, o.photos, o.json, o.csv, o.threads, o.precision, engine=o.engine)
+    photos = find_photos(o.photos)
+    return predict_files(
+        bundle, photos, o.json, o.csv, o.threads, o.precision, None, o.engine, o.force
+    )
 
 
 def _benchmark(bundle: Path, options: Namespace) -> int:
@@ -60,7 +64,7 @@ def _benchmark(bundle: Path, options: Namespace) -> int:
 
 
 def _show(result: Any, options: Namespace, text: str = "") -> int:
-    print(json_line(asdict(result)) if options.json else text or result)
+    print_json(asdict(result)) if options.json else print_line(text or result)
     return 0
 
 
@@ -81,6 +85,7 @@ def _parser() -> ArgumentParser:
         sub.add_argument("--engine", choices=BACKENDS, default=AUTO)
     predicting.add_argument("photos", nargs="+", type=Path, metavar="PHOTO_OR_FOLDER")
     predicting.add_argument("--csv", type=Path, help="also write the answers to this file")
+    predicting.add_argument("--force", action="store_true", help="replace an earlier --csv")
     predicting.add_argument("--threads", type=_count, help="by default, every core")
     predicting.add_argument("--precision", help="another that the bundle has")
     labelled = "with accuracy, for those in a folder that is named for a class"

@@ -4,21 +4,33 @@ from __future__ import annotations
 
 import csv
 import json
+import os
+import sys
 from typing import TYPE_CHECKING, Any, Callable, Sequence, TextIO
 
 from .manifest import Manifest
 from .outcomes import labelled
+from .own_files import CSV_COLUMNS
 from .predictor import Prediction
 
 if TYPE_CHECKING:
     from .benchmark import Benchmark
 
-CSV_COLUMNS = ("path", "status", "label", "message", "x0", "y0", "x1", "y1")
+
+def print_json(document: Any) -> bool:
+    """Print one line of JSON, in UTF-8 whatever the terminal's encoding. See ``print_line``."""
+    sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    return print_line(json.dumps(document, default=str, ensure_ascii=False))
 
 
-def json_line(document: Any) -> str:
-    """ASCII, so that it reads the same whatever the terminal's or the pipe's encoding."""
-    return json.dumps(document, default=str)
+def print_line(line: object) -> bool:
+    """Return False if the reader has closed the pipe, as ``| head`` does."""
+    try:
+        print(line, flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return False
+    return True
 
 
 def table(rows: Sequence[Sequence[object]]) -> str:

@@ -27,3 +27,11 @@ class CheckFailed(EdgeTongueError):
     """The input was sound, and did not pass: the parity gate, or a self-test."""
 
     exit_code = 1
+
+
+class ReportNotWritten(InputError):
+    """The work is done and only its report failed. ``result`` is what the call would return."""
+
+    def __init__(self, message: str, result: object) -> None:
+        super().__init__(message)
+        self.result = result

@@ -60,6 +60,11 @@ class Manifest:
         return SYNTHETIC if self.synthetic else ""
 
     @property
+    def verdicts(self) -> dict[str, str]:
+        """By precision, the parity gate's verdict."""
+        return {precision: measured["verdict"] for precision, measured in self.parity.items()}
+
+    @property
     def stages(self) -> list[str]:
         return ["decode", *(["locate"] if self.preprocessing.locate else []), "crop", "classify"]
 

@@ -68,6 +68,11 @@ def decode(source: Source, short_side: int | None = None) -> Photo:
         raise GreyscalePhoto(f"{name}: {Outcome.GREYSCALE.advice['en']}") from None
     except Unusable as fault:
         raise PhotoError(f"{name} {fault}") from fault
+    except MemoryError as error:
+        raise PhotoError(
+            f"{name} cannot be decoded: there is not enough memory. Close other programs, or save "
+            "a smaller copy."
+        ) from error
     except Exception as error:  # on a damaged file, image libraries raise nearly every type
         detail = " ".join(str(error).split()) or type(error).__name__
         raise PhotoError(f"{name} is damaged or cut short ({detail}). Copy it again.") from error

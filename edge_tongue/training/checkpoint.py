@@ -17,7 +17,7 @@ from safetensors import SafetensorError
 from torch import Tensor, nn
 
 from edge_tongue.runtime.errors import InputError
-from edge_tongue.runtime.folders import write_whole
+from edge_tongue.runtime.output import write_atomically
 from edge_tongue.training.team import Team
 
 log = logging.getLogger(__name__)
@@ -104,10 +104,9 @@ class Checkpoints:
     def keep(self, file: Path, content: bytes) -> None:
         try:
             try:
-                write_whole(file, content)
-            except FileNotFoundError:  # not made yet, or discarded by a command that finished first
-                self.folder.mkdir(parents=True, exist_ok=True)
-                write_whole(file, content)
+                write_atomically(file, content, private=True)
+            except FileNotFoundError:  # a command that finished first has just removed the folder
+                write_atomically(file, content, private=True)
         except OSError as error:
             raise InputError(
                 f"Cannot save progress in {self.folder}: {error.strerror}. "

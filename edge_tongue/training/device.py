@@ -24,3 +24,11 @@ def mixed_precision(device: torch.device) -> torch.autocast:
     else:
         native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
     return torch.autocast(device.type, torch.bfloat16, enabled=native)
+
+
+def memory_format(device: torch.device) -> torch.memory_format:
+    """Channels last is faster, but on Apple GPUs it has given wrong BatchNorm gradients.
+
+    See https://github.com/pytorch/pytorch/issues/175189.
+    """
+    return torch.contiguous_format if device.type == "mps" else torch.channels_last

@@ -20,7 +20,7 @@ from edge_tongue.models.locator import VIEW, LocatorNet, Logits, to_image
 from edge_tongue.models.locator_boxes import bounding_box, main_blob, surroundings
 from edge_tongue.progress import track
 from edge_tongue.runtime.errors import CheckFailed
-from edge_tongue.training.device import mixed_precision
+from edge_tongue.training.device import memory_format, mixed_precision
 from edge_tongue.training.locator_camera import relit, through_lens
 
 log = logging.getLogger(__name__)
@@ -39,7 +39,7 @@ def fit(
 ) -> list[float]:
     """Train ``net``, and leave it on the CPU. Returns the mean loss of each twentieth."""
     rng = np.random.default_rng(seed)
-    net.to(device, memory_format=torch.channels_last).train()
+    net.to(device, memory_format=memory_format(device)).train()
     rest = [p for name, p in net.named_parameters() if not name.startswith("stages.")]
     groups = [
         {"params": net.stages.parameters(), "lr": _BACKBONE_SHARE * _LEARNING_RATE},

@@ -21,6 +21,7 @@ from edge_tongue.progress import track
 from edge_tongue.runtime.errors import CheckFailed, InputError
 from edge_tongue.runtime.parallel import ordered_map
 from edge_tongue.training.checkpoint import Checkpoints, Epoch, Progress
+from edge_tongue.training.device import memory_format
 from edge_tongue.training.lesson import Lesson
 from edge_tongue.training.recipes import Recipe
 from edge_tongue.training.team import Team
@@ -56,7 +57,7 @@ class Trainer:
             chain((t.numpy() for t in lesson.state_dict().values()), lesson.content(), val.content),
         )
 
-        lesson.to(self.team.device, memory_format=torch.channels_last)
+        lesson.to(self.team.device, memory_format=memory_format(self.team.device))
         decay = 1 - 1 / max(recipe.averaging * self.epochs * steps, 1)
         averaged = AveragedModel(model, multi_avg_fn=get_ema_multi_avg_fn(decay), use_buffers=True)
         best = copy.deepcopy(model)
@@ -65,6 +66,7 @@ class Trainer:
             recipe.optimizer(lesson.parameters(), recipe.learning_rate),
         )
         self.checkpoints.resume(file, progress)
+        self.team.synchronize_norms(lesson)
         shared, history = self.team.in_step(lesson), progress.history
 
         for epoch, size in list(enumerate(sizes))[len(history) :]:

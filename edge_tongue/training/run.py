@@ -30,9 +30,11 @@ from edge_tongue.data.dataset import Example
 from edge_tongue.models.classifier import Classifier
 from edge_tongue.models.registry import MODELS
 from edge_tongue.progress import track
+from edge_tongue.runtime.bundle import checksum
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.manifest import check_version
 from edge_tongue.runtime.outcomes import SYNTHETIC
+from edge_tongue.runtime.output import FolderKind
 from edge_tongue.runtime.pipeline import Preprocessing
 
 FORMAT_VERSION = 2  # 1 had no students, and is read as it is
@@ -40,8 +42,10 @@ RUN = "run.json"
 _BATCH = 8
 _WEIGHTS, _DATA, _LOCATOR = "model.safetensors", "data.json", "locator.onnx"
 _TEACHER = "teacher.safetensors"
+RUN_FOLDER = FolderKind(RUN, (_WEIGHTS, _DATA, _LOCATOR, _TEACHER))
+_ZEROS = bytes(1 << 14)  # no trained tensor has so many in a row
 _DAMAGE = (
-    *(OSError, ValueError, KeyError, TypeError, RuntimeError),
+    *(OSError, ValueError, KeyError, TypeError, AttributeError, RuntimeError),
     *(SafetensorError, onnx.checker.ValidationError),
 )
 
@@ -131,6 +135,8 @@ class Run:
                 "config": asdict(model.config),
                 "preprocessing": asdict(preprocessing),
             }
+        written = filter(Path.exists, (folder / name for name in RUN_FOLDER.patterns))
+        description["checksums"] = {file.name: checksum(file.read_bytes()) for file in written}
         _write(folder / RUN, description)
 
     @classmethod
@@ -153,6 +159,12 @@ class Run:
             matrix = AttributeMatrix(**description["matrix"])
             preprocessing = Preprocessing(**description["preprocessing"])
             training, synthetic = description["training"], description["synthetic"]
+            for reading, expected in description.get("checksums", {}).items():
+                if checksum((folder / reading).read_bytes()) != expected:
+                    raise ValueError("it does not match its checksum")
+            for reading in () if "checksums" in description else (_WEIGHTS, _TEACHER):
+                if (folder / reading).exists() and _ZEROS in (folder / reading).read_bytes():
+                    raise ValueError("part of it is overwritten with zeros")
             reading = _WEIGHTS
             model.load_state_dict(safetensors.torch.load_file(folder / _WEIGHTS))
             if taught_by:
@@ -161,6 +173,8 @@ class Run:
             reading = _DATA
             rows = json.loads((folder / _DATA).read_bytes())
             examples = [Example(**{**row, "path": Path(row["path"])}) for row in rows]
+            if not examples:
+                raise ValueError("it lists no photos")
             reading = _LOCATOR
             locator = (folder / _LOCATOR).read_bytes() if preprocessing.locate else None
             if locator is not None:

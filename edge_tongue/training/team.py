@@ -11,6 +11,7 @@ from datetime import timedelta
 
 import torch
 import torch.distributed as dist
+from timm.layers import convert_sync_batchnorm
 from torch import Tensor, nn
 
 from edge_tongue.training.device import pick_device
@@ -30,12 +31,16 @@ class Team:
         """Only the leader writes files, so the machines need share no disk."""
         return self.rank == 0
 
+    def synchronize_norms(self, module: nn.Module) -> None:
+        """Share batch normalization's statistics among the GPUs. PyTorch cannot on a CPU."""
+        if self.size > 1 and self.device.type == "cuda":
+            # PyTorch's own converter drops the activation inside timm's BatchNormAct2d.
+            convert_sync_batchnorm(module)
+
     def in_step(self, module: nn.Module) -> nn.Module:
         """``module``, with its gradients averaged over the team."""
         if self.size == 1:
             return module
-        if self.device.type == "cuda":  # PyTorch has no synchronized normalization for the CPU
-            nn.SyncBatchNorm.convert_sync_batchnorm(module)
         return nn.parallel.DistributedDataParallel(module)
 
     def mean(self, value: Tensor) -> float:

@@ -14,18 +14,18 @@ from edge_tongue.data.findings import Findings, Linked, Unusable
 from edge_tongue.data.fingerprints import Fingerprints
 from edge_tongue.data.obstacles import obstacle
 from edge_tongue.data.splits import TooFewPhotos, leaking, leaks, split_without
-from edge_tongue.report.contact_sheet import is_contact_sheet, write_contact_sheet
-from edge_tongue.report.page_files import make_way
+from edge_tongue.report.contact_sheet import contact_sheet
+from edge_tongue.report.destination import Destination
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.outcomes import Outcome
-from edge_tongue.runtime.photo_files import natural_key
+from edge_tongue.runtime.photo_files import natural_key, unread_files
 from edge_tongue.workflows.locator_file import read_locator
 
 
 def check(
     data: str | PathLike[str],
     *,
-    report: str | PathLike[str] | None = None,
+    report: str | PathLike[str] | bool | None = None,
     attributes: str | PathLike[str] | None = None,
     columns: Columns | None = None,
     locate: bool = True,
@@ -35,12 +35,13 @@ def check(
 ) -> Findings:
     """Find all that is wrong with ``data`` (class folders or a label table), and change nothing.
 
-    ``report`` is the contact sheet to write, an .html file. The other options are ``train``'s.
+    ``report`` is the contact sheet to write, an .html file, or True for ``check.html``. The other
+    options are ``train``'s.
     """
-    examples, missing = _read(Path(data), columns or Columns())
+    columns = columns or Columns()
+    examples, missing = _read(Path(data), columns)
     own_locator = read_locator(locator) if locate and locator else None
-    if page := Path(report) if report else None:
-        make_way(page, force or is_contact_sheet(page))
+    destination = Destination.checked(report, force, private=True)
 
     fingerprints = Fingerprints(example.path for example in examples)
     faults = fingerprints.faults
@@ -64,7 +65,7 @@ def check(
         return [Unusable(e.path, e.label, outcome.advice["en"]) for e, outcome in chosen]
 
     divided, too_small = [], []
-    obstacles = [_matrix_fault(examples, Path(attributes) if attributes else None)]
+    obstacles = [_matrix_fault(examples, Path(attributes) if attributes else None, columns)]
     try:
         divided = split_without(readable, leaking(readable, copies), seed, copies)
     except TooFewPhotos as error:
@@ -83,6 +84,8 @@ def check(
             if divided
         },
         missing=missing,
+        skipped=[str(path) for path in unread_files(Path(data))] if Path(data).is_dir() else [],
+        subjects=len({example.person for example in examples} - {None}),
         unreadable=[
             Unusable(e.path, e.label, faults[e.path]) for e in examples if e.path in faults
         ],
@@ -93,18 +96,18 @@ def check(
         leaks=[linked(photos) for photos in leaks(readable, copies)],
         too_small=too_small,
         obstacles=[fault for fault in obstacles if fault],
-        report=page,
     )
     findings = replace(findings, passed=not any(k.spoils and k.found for k in findings.kinds))
-    if page:
-        write_contact_sheet(page, findings, readable, Path(data).resolve().name)
-    return findings
+    if not report:
+        return findings
+    html = contact_sheet(findings, readable, Path(data).resolve().name)
+    return destination.write(html, findings, [Path("check.html")])
 
 
 def _read(data: Path, columns: Columns) -> tuple[list[Example], list[str]]:
     """The examples whose photos are there, and the names of those that are not."""
     try:
-        return read_examples(data, columns), []
+        return read_examples(data, columns, by_subject=True), []
     except MissingPhotos as error:
         if not error.examples:  # not a finding: the photos are looked for in the wrong place
             raise
@@ -126,10 +129,10 @@ def _refused(
     return refused
 
 
-def _matrix_fault(examples: list[Example], attributes: Path | None) -> str | None:
+def _matrix_fault(examples: list[Example], attributes: Path | None, columns: Columns) -> str | None:
     """Such as a stray label among constitutions."""
     try:
-        attribute_matrix((example.label for example in examples), attributes)
+        attribute_matrix((example.label for example in examples), attributes, columns.encoding)
     except InputError as error:
         return str(error)
     return None

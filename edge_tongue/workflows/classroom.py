@@ -23,6 +23,7 @@ from edge_tongue.quantization.recipe import load_recipe
 from edge_tongue.runtime.ort_engine import OrtEngine
 from edge_tongue.runtime.timing import interleaved
 from edge_tongue.training.checkpoint import Checkpoints
+from edge_tongue.training.device import memory_format
 from edge_tongue.training.distillation import PASSES, RECIPE, FromTeacher, Views, answers_of
 from edge_tongue.training.loop import Trainer
 from edge_tongue.training.pruning import can_prune
@@ -91,7 +92,7 @@ class Classroom:
 
         def cost(shape: Shape) -> float:
             lesson = self._lesson(self.untrained(shape), self._trial, answers)
-            lesson.to(self.team.device, memory_format=torch.channels_last)
+            lesson.to(self.team.device, memory_format=memory_format(self.team.device))
             optimizer = RECIPE.optimizer(lesson.parameters(), RECIPE.learning_rate)
 
             def step() -> None:

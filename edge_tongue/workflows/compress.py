@@ -11,15 +11,15 @@ from pathlib import Path
 
 from edge_tongue.evaluation.metrics import Scores
 from edge_tongue.models.rwa import RWA
-from edge_tongue.report.pages import write_page
+from edge_tongue.report.pages import render
 from edge_tongue.report.tradeoff_plot import tradeoff
 from edge_tongue.runtime.errors import InputError
-from edge_tongue.runtime.folders import written_whole
 from edge_tongue.runtime.outcomes import labelled
+from edge_tongue.runtime.output import write_folder
 from edge_tongue.runtime.timing import hardware
 from edge_tongue.training.checkpoint import Checkpoints
 from edge_tongue.training.device import pick_device
-from edge_tongue.training.run import RUN, Run, newest_run
+from edge_tongue.training.run import RUN_FOLDER, Run, newest_run
 from edge_tongue.training.team import Team
 from edge_tongue.workflows.classroom import VAL_VIEWS, Classroom
 from edge_tongue.workflows.student_search import Goal, Search, Student
@@ -95,7 +95,7 @@ def compress(
     team = Team(pick_device(device))
     checkpoints = Checkpoints(out, team)
 
-    with written_whole(out, force, RUN) as folder:
+    with write_folder(out, RUN_FOLDER, force) as folder:
         room = Classroom(teacher, seed, team, checkpoints)
         search = Search(room, Goal(keep, max_latency, started + 60 * minutes))
         chosen, reason = search.choose()
@@ -134,7 +134,7 @@ def _write_report(page: Path, result: Compressed, goal: Goal) -> None:
     points.append(("teacher", teacher.latency_ms, teacher.over_views, not result.chosen))
     plot = tradeoff(points, goal.keep * teacher.over_views, goal.max_latency)
     rule = {"most": goal.largest_shift, "views": VAL_VIEWS}
-    write_page(page, "compress.html", result.note, result=result, plot=plot, **rule)
+    page.write_text(render("compress.html", result.note, result=result, plot=plot, **rule), "utf-8")
 
 
 def _check(keep: float, max_latency: float | None, minutes: float, seed: int) -> None:

@@ -12,7 +12,7 @@ from edge_tongue.data.attributes import attribute_matrix, match_labels
 from edge_tongue.data.cache import unreadable
 from edge_tongue.data.dataset import Example
 from edge_tongue.evaluation.cross_validation import Plan, Round
-from edge_tongue.evaluation.detection import Answered, detection, share
+from edge_tongue.evaluation.detection import Answered, detections, share
 from edge_tongue.models.classifier import Classifier
 from edge_tongue.progress import track
 from edge_tongue.runtime.errors import InputError
@@ -71,11 +71,7 @@ def cross_validate(
         majority_baseline=float(np.bincount(labels).max() / len(labels)),
         refused_share=len(crops.refused) / len(examples),
         positive=positive,
-        detection=[
-            detection(folds, classes, k, independent)
-            for k, name in enumerate(classes)
-            if positive in (None, name)
-        ],
+        detection=detections(folds, classes, positive, independent),
         unreadable=unreadable(crops),
         report=None,
         note=run.note,

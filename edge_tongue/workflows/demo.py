@@ -10,15 +10,18 @@ from pathlib import Path
 from edge_tongue.data.synthetic import draw_dataset
 from edge_tongue.runtime.benchmark import Benchmark
 from edge_tongue.runtime.display import benchmark_text, prediction_line
-from edge_tongue.runtime.folders import written_whole
 from edge_tongue.runtime.outcomes import SYNTHETIC
+from edge_tongue.runtime.output import FolderKind, write_folder
 from edge_tongue.runtime.predictor import Prediction, Predictor
+from edge_tongue.training.run import RUN_FOLDER
 from edge_tongue.workflows.export import Exported, export
 from edge_tongue.workflows.train_rwa import Trained, train_rwa
 
 log = logging.getLogger(__name__)
 
 _README = "SYNTHETIC-DEMO.txt"
+_RUN_FILES = (f"run/{name}" for name in (RUN_FOLDER.marker, *RUN_FOLDER.patterns))
+_FOLDER = FolderKind(_README, ("data/*/*/synthetic-demo-*.jpg", *_RUN_FILES), private=False)
 _PER_CLASS = {"train": 80, "val": 12, "test": 12}
 
 
@@ -46,7 +49,7 @@ def demo(out: str | PathLike[str] = "demo", *, force: bool = False) -> Demo:
     """Write ``data``, ``run`` and ``bundle`` under ``out``."""
     out = Path(out)
     log.info("Drawing tongues for the %s.", SYNTHETIC)
-    with written_whole(out, force, _README) as folder:
+    with write_folder(out, _FOLDER, force) as folder:
         (folder / _README).write_text(
             f"A {SYNTHETIC} of edge-tongue. Every tongue here is drawn.\n"
         )

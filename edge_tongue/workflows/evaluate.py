@@ -10,14 +10,13 @@ from typing import TYPE_CHECKING, Any
 from edge_tongue.data.dataset import SPLITS, Columns, Example, read_examples
 from edge_tongue.evaluation.attributes import attribute_scores
 from edge_tongue.evaluation.cross_validation import Plan
-from edge_tongue.evaluation.detection import detection
+from edge_tongue.evaluation.detection import detections
 from edge_tongue.evaluation.metrics import score
 from edge_tongue.evaluation.reliability import reliability
-from edge_tongue.report.page_files import make_way, replace_page
+from edge_tongue.report.destination import Destination, default_pages
 from edge_tongue.runtime.bundle import MANIFEST
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.predictor import Predictor
-from edge_tongue.workflows import evaluation_page
 from edge_tongue.workflows.evaluation_answers import Answers, ask_bundle, ask_run
 from edge_tongue.workflows.evaluation_overlap import Overlap, marked_overlap, overlap
 from edge_tongue.workflows.evaluation_results import CrossValidation, Evaluation, positive_class
@@ -54,11 +53,9 @@ def evaluate(
     folder, plan = Path(model), _plan(folds, repeats, contiguous, seed)
     if not folder.is_dir():
         raise InputError(f"There is no run or bundle at {folder}.")
-    named = Path(report) if report and report is not True else None
-    if named:
-        make_way(named, force)
+    destination = Destination.checked(report, force)
     source = Path(data) if data else None
-    examples = read_examples(source, columns or Columns()) if source else None
+    examples = read_examples(source, columns or Columns(), bool(plan)) if source else None
 
     result: Evaluation | CrossValidation
     if (folder / MANIFEST).exists():
@@ -79,9 +76,8 @@ def evaluate(
         return result
 
     html = _page(result, folder, source, training)
-    if named:
-        replace_page(named, html)
-    return replace(result, report=named or evaluation_page.keep(html, folder, source, result.kind))
+    words = [source.resolve().stem, result.kind] if source else [result.kind]
+    return destination.write(html, result, default_pages(folder, *words))
 
 
 def select(examples: list[Example], split: str | None) -> tuple[str, list[Example]]:
@@ -137,7 +133,7 @@ def _scored(answers: Answers, split: str, positive: str | None, seen: Overlap) -
     if len(unreadable) == len(truth):
         raise InputError(f"No photo can be read. {unreadable[0]} If they have moved, give DATA.")
     classes = matrix.classes
-    found = [detection([answers], classes, classes.index(positive), len(truth))] if positive else []
+    found = detections([answers], classes, positive, len(truth))
     return Evaluation(
         **vars(score(truth, answers.answers, classes)),
         split=split,

@@ -27,6 +27,8 @@ class Overlap:
     """Of ``train`` and ``val``, those known only by the name and label of a photo that is gone."""
     unchecked: int = 0
     """The run's train and val photos that are gone or changed: an altered copy would pass."""
+    no_subject: int = 0
+    """Those whose person could not be checked, as they or the run's photos have no subject."""
 
 
 def marked_overlap(examples: Sequence[Example]) -> Overlap:
@@ -64,6 +66,7 @@ def overlap(examples: Sequence[Example], own: Sequence[Example]) -> Overlap:
             counts[met[0]] += 1
         elif example.person in subjects:
             counts["same_subject"] += 1
+    counts["no_subject"] = sum(not (example.subject and subjects) for example in examples)
     counts["unchecked"] = sum(example.split in _USED for example in gone)
     return Overlap(*(counts[field.name] for field in fields(Overlap)))
 

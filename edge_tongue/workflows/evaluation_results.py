@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from edge_tongue.data.labels import class_key
-from edge_tongue.data.wording import listing
 from edge_tongue.evaluation.attributes import AttributeScores
 from edge_tongue.evaluation.cross_validation import Plan
 from edge_tongue.evaluation.detection import Detection
@@ -18,13 +16,8 @@ from edge_tongue.runtime.compare import Estimate
 from edge_tongue.runtime.display import table
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.outcomes import labelled
+from edge_tongue.runtime.text import listing
 from edge_tongue.workflows.evaluation_overlap import Overlap
-
-_HEALTHY = re.compile(
-    r"\b(normals?|healthy|controls?|negative|none|false|absent|gentleness"
-    r"|正 常|健 康|[对對] 照|[阴陰] 性)\b|^0$"
-)
-_NEGATIONS = {"no", "non", "not", "without", "free", *"非无無不否未"}
 
 
 @dataclass(frozen=True)
@@ -41,7 +34,7 @@ class Evaluation(Scores):
     attributes: dict[str, AttributeScores]
     positive: str | None
     detection: list[Detection]
-    """Of the positive class, if there is one."""
+    """Of the positive class, or with none, of each class against the rest."""
     unreadable: list[str]
     """A message for each photo that could not be read. Those count as refused."""
     report: Path | None
@@ -61,6 +54,8 @@ class Evaluation(Scores):
             return f"{heading}. Training saw the subjects of {self.overlap.same_subject} of them"
         if self.overlap.unchecked or (self.trained_on is None and self.split != "test"):
             return f"{heading}. A fair test only if training used none of these photos"
+        if self.overlap.no_subject:
+            return f"{heading}. Held out, but people could not be checked: no subjects are given"
         return heading
 
     def __str__(self) -> str:
@@ -73,6 +68,7 @@ class Evaluation(Scores):
             f"Balanced accuracy {self.balanced_accuracy}",
             *([f"Calibration error {self.reliability.error:.1%}"] if self.reliability else []),
             table([["", "photos", "recall", "precision"], *rows]),
+            self.verdict,
         )
 
 
@@ -107,23 +103,14 @@ class CrossValidation:
 
 
 def positive_class(classes: Sequence[str], named: str | None) -> str | None:
-    """The class named; else, of two, the one whose name does not mean healthy, or the second."""
+    """The class named. With no name, only the CHDNet paper's pair has one: ``abnormal``."""
     if named is not None:
         for name in classes:
             if class_key(name) == class_key(named):
                 return name
         raise InputError(f'--positive must be one of {listing(classes, 30)}, not "{named}".')
-    if len(classes) != 2:
-        return None
-    return min(reversed(classes), key=_healthiness)
-
-
-def _healthiness(name: str) -> int:
-    """1 for a name that says healthy or negates an illness; -1 for one that negates health."""
-    words = re.findall(r"[a-z]+|\d+|[^\W\d_a-z]", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-    if not _NEGATIONS.isdisjoint(words):
-        return -1 if _HEALTHY.search(" ".join(words)) else 1
-    return int(bool(_HEALTHY.search(" ".join(words))))
+    by_key = {class_key(name): name for name in classes}
+    return by_key["abnormal"] if by_key.keys() == {"normal", "abnormal"} else None
 
 
 def _text(result: Evaluation | CrossValidation, *details: str) -> str:
@@ -133,7 +120,11 @@ def _text(result: Evaluation | CrossValidation, *details: str) -> str:
         f"Refused, and counted as wrong: {result.refused_share:.1%}",
         *details,
     ]
-    for found in result.detection:
+    if len(result.detection) > 2:
+        cells = ((d.positive, d.sensitivity, d.specificity, d.auc) for d in result.detection)
+        rows = [[name, *(f"{e or '-'}" for e in measures)] for name, *measures in cells]
+        lines += ["", table([["against the rest", "sensitivity", "specificity", "AUC"], *rows])]
+    for found in result.detection if len(result.detection) <= 2 else ():
         rows = [
             [title, *("-" if cell is None else format(cell, spec) for cell in cells)]
             for title, spec, *cells in found.rows()

@@ -11,10 +11,11 @@ from PIL import Image
 from edge_tongue.data.masks import full_mask
 from edge_tongue.report import plots
 from edge_tongue.report.cutouts import file_names, overlay
-from edge_tongue.report.pages import write_page
+from edge_tongue.report.pages import render
 from edge_tongue.runtime.backends import ONNXRUNTIME, open_engine, open_locator
 from edge_tongue.runtime.bundle import Bundle
 from edge_tongue.runtime.errors import PhotoError
+from edge_tongue.runtime.output import check_file, write_file
 from edge_tongue.runtime.photos import Photo
 from edge_tongue.runtime.pipeline import cut_out
 from edge_tongue.runtime.predictor import Prediction
@@ -31,8 +32,11 @@ class Explainer:
         # Only the reference gives the attention masks: a shipped graph has no output to spare.
         self._reference = open_engine(opened, "reference", backend=ONNXRUNTIME)
 
-    def write(self, prediction: Prediction, page: str | PathLike[str]) -> bool:
-        """Returns False, and writes nothing, if the prediction's file gives no pixels."""
+    def write(self, prediction: Prediction, page: str | PathLike[str], force: bool = False) -> bool:
+        """Returns False, and writes nothing, if the prediction's file gives no pixels.
+
+        ``force`` replaces an earlier page.
+        """
         manifest = self._manifest
         try:
             photo, located = cut_out(prediction.path or b"", manifest.preprocessing, self._locator)
@@ -52,8 +56,7 @@ class Explainer:
             maps = [] if masks is None else [plots.attention(crop, masks[0])]
             if manifest.attributes:
                 row = manifest.attribute_matrix[manifest.classes.index(prediction.label)]
-        write_page(
-            Path(page),
+        html = render(
             "explain.html",
             note=manifest.note,
             prediction=prediction,
@@ -62,12 +65,17 @@ class Explainer:
             maps=maps,
             row=row,
         )
+        write_file(Path(page), html.encode(errors="xmlcharrefreplace"), force=force, private=True)
         return True
 
 
-def page_writer(bundle: Path, photos: Sequence[Path], out: Path) -> Callable[[Prediction], bool]:
-    """Takes the predictions for ``photos`` in order, and writes ``out/STEM.html`` for each."""
-    explainer = Explainer(bundle)
-    out.mkdir(parents=True, exist_ok=True)
-    names = iter(file_names(gather(photos, None)[1]))
-    return lambda prediction: explainer.write(prediction, out / next(names).with_suffix(".html"))
+def page_writer(
+    bundle: Path, arguments: Sequence[Path], out: Path, force: bool
+) -> tuple[list[Path], Callable[[Prediction], bool]]:
+    """The photos, and a function that takes their predictions in order and writes each page."""
+    photos, relative = gather(arguments, None)
+    pages = [out / name.with_suffix(".html") for name in file_names(relative)]
+    for page in pages:
+        check_file(page, force)
+    explainer, remaining = Explainer(bundle), iter(pages)
+    return photos, lambda prediction: explainer.write(prediction, next(remaining), force)

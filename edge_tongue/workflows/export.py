@@ -12,17 +12,18 @@ import onnx
 from edge_tongue.compiler.bundle_writer import write_bundle
 from edge_tongue.compiler.target import Stages, Target
 from edge_tongue.compiler.targets import TARGETS
-from edge_tongue.quantization.gate import Parity, verdict
+from edge_tongue.quantization.gate import Parity, rules_out_loss, verdict
 from edge_tongue.quantization.recipe import load_recipe
 from edge_tongue.quantization.search import Trial, measure
-from edge_tongue.report.pages import write_page
+from edge_tongue.report.destination import Destination, default_pages
+from edge_tongue.report.pages import render
 from edge_tongue.runtime.backends import ONNXRUNTIME
 from edge_tongue.runtime.benchmark import Benchmark, benchmark
-from edge_tongue.runtime.bundle import MANIFEST, Bundle
-from edge_tongue.runtime.errors import InputError
-from edge_tongue.runtime.folders import written_whole
+from edge_tongue.runtime.bundle import MANIFEST_CHECKSUM, Bundle
+from edge_tongue.runtime.errors import CheckFailed, InputError
 from edge_tongue.runtime.manifest import Manifest
 from edge_tongue.runtime.outcomes import labelled
+from edge_tongue.runtime.output import FolderKind, write_folder
 from edge_tongue.training.run import Run, newest_run
 from edge_tongue.workflows.gate_photos import gate_photos, held_out
 from edge_tongue.workflows.shipping import float_graphs, through_the_gate
@@ -36,7 +37,7 @@ _TIMED_RUNS = 50
 @dataclass(frozen=True)
 class Exported:
     bundle: Path
-    report: Path
+    report: Path | None
     target: str
     precision: str
     verdict: str
@@ -66,7 +67,7 @@ class Exported:
                 f"  same top class {parity.closeness.agreement}",
                 f"  mean shift {parity.closeness.shift:.4f}",
                 *([f"  {self.beside_teacher}"] if self.beside_teacher else []),
-                f"Report: {self.report}",
+                *([f"Report: {self.report}"] if self.report else []),
                 *self.next_steps.splitlines(),
             ]
         )
@@ -101,7 +102,7 @@ def export(
     if data:
         trained = trained.with_photos_in(Path(data))
 
-    with written_whole(out, force, MANIFEST) as folder:
+    with write_folder(out, FolderKind(MANIFEST_CHECKSUM, private=False), force) as folder:
         pack = device.prepare(ort=ort, web_runtime=web_runtime)
         fp32, reference = float_graphs(trained.model, trained.preprocessing.size, device)
         locator = device.lower(onnx.load_from_string(trained.locator)) if trained.locator else None
@@ -111,11 +112,16 @@ def export(
         passed, trials = through_the_gate(fp32, device, precision, photos, settings)
         split, sample = ("test", test) if test else ("val", photos.val)
         parity = {p: measure(candidate, sample, settings.gate) for p, candidate in passed.items()}
+        _refuse_real_misses(parity, split)
         precision = next(iter(passed))
         harms = {t.precision: t.harm for t in trials} | {p: c.harm() for p, c in passed.items()}
         beside_teacher = None
         if teacher := trained.teacher:
             beside_teacher = Examiner(teacher, split).compare(trained, passed[precision].on_cpu)
+        teacher_kept = not beside_teacher or rules_out_loss(
+            beside_teacher.accuracy_difference, beside_teacher.teacher, settings.gate
+        )
+        verdicts = {p: verdict(parity[p], teacher_kept) for p in passed}
         manifest = Manifest(
             target=target,
             model=trained.name,
@@ -127,7 +133,7 @@ def export(
             graphs=[],
             synthetic=trained.synthetic,
             parity={
-                p: {"verdict": verdict(parity[p]), "split": split, "float_layers": c.float_layers}
+                p: {"verdict": verdicts[p], "split": split, "float_layers": c.float_layers}
                 | asdict(parity[p])
                 for p, c in passed.items()
             },
@@ -137,10 +143,10 @@ def export(
 
     result = Exported(
         bundle=out,
-        report=source / f"report-{target}.html",
+        report=None,
         target=target,
         precision=manifest.precision,
-        verdict=verdict(parity[manifest.precision]),
+        verdict=verdicts[manifest.precision],
         split=split,
         parity=parity,
         trials=trials,
@@ -150,10 +156,19 @@ def export(
         note=trained.note,
         next_steps=device.finish(out),
     )
-    write_page(
-        result.report, "export.html", result.note, export=result, manifest=manifest, run=trained
-    )
-    return result
+    html = render("export.html", result.note, export=result, manifest=manifest, run=trained)
+    return Destination(None, force).write(html, result, default_pages(source, target))
+
+
+def _refuse_real_misses(parity: dict[str, Parity], split: str) -> None:
+    """Another candidate is not tried, because the test split must choose nothing."""
+    for precision, measured in parity.items():
+        if any(check.ruled_out for check in measured.checks):
+            raise CheckFailed(
+                f"{precision.upper()} passed the gate on val, but missed on {split} by more than "
+                f"chance explains: {'; '.join(measured.failures)}.\nNo bundle was written. Export "
+                "with --precision fp32, or add val photos that are like the test photos."
+            )
 
 
 def _target(name: str, precision: str) -> Target:

@@ -13,6 +13,7 @@ from edge_tongue.runtime.engine import Engine
 from edge_tongue.runtime.errors import GreyscalePhoto, InputError, PhotoError
 from edge_tongue.runtime.ort_engine import OrtEngine
 from edge_tongue.runtime.outcomes import Outcome
+from edge_tongue.runtime.output import check_file
 from edge_tongue.runtime.parallel import ordered_map
 from edge_tongue.runtime.photos import decode, find_photos
 from edge_tongue.runtime.pipeline import Preprocessing, cut_out
@@ -52,12 +53,11 @@ def locate(
     names = file_names(relative) if folder else relative
     engine = OrtEngine(read_locator(locator), threads=1)
     if folder:
-        _make_room([folder / kind / name for name in names for kind in KINDS], paths, force)
-        folder.mkdir(parents=True, exist_ok=True)
+        _check_targets([folder / kind / name for name in names for kind in KINDS], paths, force)
 
     locations = []
     jobs = zip(paths, names, strict=True)
-    for location in ordered_map(lambda job: _locate_one(engine, *job, folder), jobs):
+    for location in ordered_map(lambda job: _locate_one(engine, *job, folder, force), jobs):
         each(location)
         locations.append(location)
     return locations
@@ -79,35 +79,26 @@ def gather(
     return paths, relative
 
 
-def _make_room(targets: list[Path], photos: list[Path], force: bool) -> None:
-    """A file in the way may be a mask that someone drew, or one of the photos."""
-
-    def identity(path: Path) -> tuple[int, int]:
-        status = path.stat()
-        return status.st_dev, status.st_ino
-
-    existing = [target for target in targets if target.exists()]
-    inputs = {identity(photo) for photo in photos if existing and photo.exists()}
-    if clashes := [target for target in existing if identity(target) in inputs]:
-        raise InputError(f"{clashes[0]} is one of the photos. Give --out another folder.")
-    if existing and not force:
-        raise InputError(
-            f"{existing[0]} exists. Give --out a new folder, or --force to replace it."
-        )
-    for target in existing:  # or a photo that is now refused would seem to have been found
-        target.unlink()
+def _check_targets(targets: list[Path], photos: list[Path], force: bool) -> None:
+    inputs = {photo.resolve() for photo in photos}
+    for target in targets:
+        if target.resolve() in inputs:
+            raise InputError(f"{target} is one of the photos. Give --out another folder.")
+        check_file(target, force)
 
 
-def _locate_one(engine: Engine, path: Path, name: Path, out: Path | None) -> Location:
+def _locate_one(engine: Engine, path: Path, name: Path, out: Path | None, force: bool) -> Location:
     try:
         photo, located = cut_out(path, Preprocessing(), engine)
         status, advice = located.outcome.status, located.outcome.advice["en"]
         if located.tongue is None:
+            for kind in KINDS if out and force else ():  # or it would seem to have been found
+                Path(out or "", kind, name).unlink(missing_ok=True)
             return Location(str(path), status, message=advice)
         box = photo.at_full_scale(located.box)
         if out:
             pixels = decode(path).pixels if photo.reduction > 1 else photo.pixels
-            save_cutouts(pixels, full_mask(photo, located), box, out, name)
+            save_cutouts(pixels, full_mask(photo, located), box, out, name, force)
     except GreyscalePhoto:
         return Location(str(path), Outcome.GREYSCALE.status, None, Outcome.GREYSCALE.advice["en"])
     except PhotoError as error:

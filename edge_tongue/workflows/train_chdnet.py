@@ -24,12 +24,12 @@ from edge_tongue.models.chdnet_classifiers import CLASSIFIERS
 from edge_tongue.models.chdnet_features import SIZE
 from edge_tongue.progress import track
 from edge_tongue.runtime.errors import InputError
-from edge_tongue.runtime.folders import written_whole
 from edge_tongue.runtime.outcomes import labelled
+from edge_tongue.runtime.output import write_folder
 from edge_tongue.training.chdnet_fit import Fitting, Grid, Labelled, check_size, fit_chdnet
 from edge_tongue.training.chdnet_settings import checked, checked_grid
 from edge_tongue.training.device import pick_device
-from edge_tongue.training.run import RUN, Run
+from edge_tongue.training.run import RUN_FOLDER, Run
 from edge_tongue.workflows.training_data import prepare, split_examples
 
 
@@ -83,7 +83,7 @@ def train_chdnet(
     def within_limit(examples: list[Example]) -> None:
         check_size(config, sum(example.split == "train" for example in examples))
 
-    with written_whole(out, force, RUN) as folder:
+    with write_folder(out, RUN_FOLDER, force) as folder:
         examples = split_examples(Path(data), columns or Columns(), seed, within_limit)
         within_limit(examples)
         classes = attribute_matrix(example.label for example in examples).classes

@@ -21,8 +21,8 @@ from edge_tongue.models.locator import BACKBONE, LocatorNet
 from edge_tongue.models.locator_stage import LocatorStage
 from edge_tongue.progress import track
 from edge_tongue.runtime.errors import InputError, PhotoError
-from edge_tongue.runtime.folders import written_whole
 from edge_tongue.runtime.ort_engine import OrtEngine
+from edge_tongue.runtime.output import FolderKind, write_folder
 from edge_tongue.runtime.parallel import ordered_map
 from edge_tongue.training.backbone import create_backbone
 from edge_tongue.training.device import pick_device
@@ -78,7 +78,7 @@ def train_locator(
     folders = [data] if isinstance(data, str | PathLike) else data
     sets = [read_set(Path(folder), given) for folder in folders]
     hardware = pick_device(device)
-    with written_whole(out, force, DESCRIPTION) as staging:
+    with write_folder(out, FolderKind(DESCRIPTION, (GRAPH, WEIGHTS)), force) as staging:
         scenes, left_out = _scenes(sets, seed, min(_DRAWINGS, steps))
         torch.manual_seed(seed)
         net = LocatorNet(

@@ -17,14 +17,14 @@ from edge_tongue.data.dataset import Columns, Example
 from edge_tongue.data.synthetic import is_synthetic
 from edge_tongue.models.rwa import RWA, RWAConfig
 from edge_tongue.runtime.errors import InputError
-from edge_tongue.runtime.folders import written_whole
 from edge_tongue.runtime.outcomes import labelled
+from edge_tongue.runtime.output import write_folder
 from edge_tongue.training.backbone import create_backbone, fixed_size
 from edge_tongue.training.checkpoint import Checkpoints
 from edge_tongue.training.lesson import FromLabels
 from edge_tongue.training.loop import Trainer
 from edge_tongue.training.recipes import RECIPES
-from edge_tongue.training.run import RUN, Run
+from edge_tongue.training.run import RUN_FOLDER, Run
 from edge_tongue.training.team import join_team
 from edge_tongue.training.validation import Validation
 from edge_tongue.workflows.training_data import prepare, split_examples
@@ -86,10 +86,12 @@ def train_rwa(
 
     def matrix_of(examples: list[Example]) -> AttributeMatrix:
         return attribute_matrix(
-            (e.label for e in examples), Path(attributes) if attributes else None
+            (e.label for e in examples),
+            Path(attributes) if attributes else None,
+            columns.encoding if columns else None,
         )
 
-    with written_whole(out, force, RUN) if team.leads else nullcontext() as folder:
+    with write_folder(out, RUN_FOLDER, force) if team.leads else nullcontext() as folder:
         examples = split_examples(Path(data), columns or Columns(), seed, vet=matrix_of)
         # Each machine draws its own split, so one could train on another's test photos.
         if not team.agrees_on([(e.sha256, e.label, e.split) for e in examples]):

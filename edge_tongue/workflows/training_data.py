@@ -16,9 +16,9 @@ from edge_tongue.data.duplicates import copies_among, differently_labelled
 from edge_tongue.data.fingerprints import SMALLEST_TO_LOCATE, Fingerprints
 from edge_tongue.data.obstacles import obstacle
 from edge_tongue.data.splits import assign_splits, leaking, split_without
-from edge_tongue.data.wording import listing
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.pipeline import Preprocessing
+from edge_tongue.runtime.text import listing
 from edge_tongue.workflows.locator_file import read_locator
 
 log = logging.getLogger(__name__)
@@ -52,7 +52,7 @@ def split_examples(
     No subject is on two sides of it, and no photo, not even by a near duplicate. ``vet`` is shown
     a first draft before any photo is read, so that what it refuses is refused at once.
     """
-    examples = read_examples(data, columns)
+    examples = read_examples(data, columns, by_subject=True)
     draft = assign_splits(examples, seed)
     if vet:
         vet(draft)

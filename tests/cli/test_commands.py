@@ -39,8 +39,7 @@ def test_one_bad_photo_does_not_stop_a_batch(cli, bundle, photo, tmp_path):
 
 def test_names_stay_text_in_the_csv(cli, bundle, photo, tmp_path):
     shutil.copy(photo, tmp_path / "=1+舌.JPG")
-    for _ in range(2):  # its own file may be replaced
-        assert cli("predict", bundle, "=1+舌.JPG", "--csv", "out.csv", cwd=tmp_path).returncode == 0
+    assert cli("predict", bundle, "=1+舌.JPG", "--csv", "out.csv", cwd=tmp_path).returncode == 0
     (row,) = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
     assert (row["path"], row["label"]) == ("'=1+舌.JPG", "Damp-heat")
     assert float(row["probability:Damp-heat"]) > 0.5

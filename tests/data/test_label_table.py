@@ -88,7 +88,7 @@ def test_chinese_labels_under_an_english_header(read, encoding, labels):
         ("image,label,patient,case\na,x,1,2", '"patient", "case"[?] .*--subject-column'),
         ("image,x,y\na,1,0\nb,1,1", 'row 3, marks several classes: "x", "y"'),
         ("image,x,y\na,1,0\nb,0,1\nc,2,0", 'row 4: the one-hot column "x" holds "2"'),
-        ("image,label\na,foncé\nb,rosé\n".encode("cp1252"), "encoding.*CSV UTF-8"),
+        ("image,label\na,foncé\nb,rosé\n".encode("cp1252"), "CSV UTF-8.*--encoding"),
         (b"PK\x03\x04 cut short", "not a workbook"),
     ],
 )

@@ -1,5 +1,7 @@
 from collections import Counter, defaultdict
 from dataclasses import replace
+from pathlib import Path
+from random import Random
 
 import pytest
 from hypothesis import given
@@ -36,8 +38,8 @@ def test_each_class_is_shared_out_whatever_the_order(paths, sizes, seed, random)
     assert [replace(example, split=None) for example in divided] == examples
     for label, size in enumerate(sizes):
         train, val, test = counts(divided, str(label))
-        assert min(train, val, test) >= 1
-        assert max(abs(val - 0.15 * size), abs(test - 0.15 * size)) < 1
+        assert min(val, test) >= max(int(0.075 * size), 1)
+        assert train >= max(int(0.35 * size), 1)
     random.shuffle(examples)
     assert set(assign_splits(examples, seed)) == set(divided)
 
@@ -59,9 +61,32 @@ def test_a_subject_is_on_one_side(paths, visits, seed):
     assert min(counts(divided, "a") + counts(divided, "b")) >= 1
 
 
-def test_subjects_of_several_photos_still_give_the_shares(paths):
-    examples = [Example(path, "a", None, str(i // 5)) for i, path in enumerate(paths)]
-    assert counts(assign_splits(examples, 0), "a") == [140, 30, 30]
+def test_a_large_set_gets_the_shares():
+    examples = [Example(Path(f"{n}.jpg"), "a", None, str(n // 2)) for n in range(10_000)]
+    assert counts(assign_splits(examples, 0), "a") == pytest.approx([7000, 1500, 1500], abs=150)
+
+
+@pytest.mark.parametrize(("photos", "classes"), [(70, 2), (120, 4), (1000, 9)])
+@pytest.mark.parametrize("change", ["added", "corrected"])
+def test_old_test_photos_stay_test_photos(photos, classes, change):
+    kept = total = 0
+    for seed in range(20):
+        rng = Random(seed)
+        drawn = [Example(Path(f"{n}.jpg"), str(n % classes)) for n in range(photos * 11 // 10)]
+        rng.shuffle(drawn)
+        old = new = drawn[:photos]
+        if change == "added":
+            new = drawn
+        else:
+            new = [replace(e, label=str(rng.randrange(classes))) for e in old[: photos // 10]]
+            new += old[photos // 10 :]
+        before, after = (
+            {e.path for e in assign_splits(examples, seed) if e.split == "test"}
+            for examples in (old, new)
+        )
+        kept, total = kept + len(before & after), total + len(before)
+    print(f"{kept} of {total} stay")
+    assert kept >= 0.95 * total
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -91,7 +116,9 @@ def test_copies_subjects_and_given_sets_chain_together(paths, tmp_path, seed):
 def test_given_splits_are_honoured_and_completed(paths, given, expected):
     examples = labelled(paths, "a" * sum(given.values()), list(Counter(given).elements()))
     divided = assign_splits(examples, 0)
-    assert counts(divided, "a") == expected
+    assert counts(divided, "a") == pytest.approx(expected, abs=8)
+    for split in given.keys() & {"val", "test"}:
+        assert sum(example.split == split for example in divided) == given[split]
     assert {example for example in examples if example.split in ("val", "test")} <= set(divided)
 
 

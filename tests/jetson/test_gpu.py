@@ -1,4 +1,7 @@
-"""The real thing. Run these on a machine with TensorRT, pycuda and a GPU: pytest -m gpu"""
+"""The real thing, on a machine with TensorRT, pycuda and a GPU: pytest -m gpu
+
+The same test runs on the stand-in device everywhere, so that it is known to work.
+"""
 
 import pytest
 
@@ -6,11 +9,12 @@ import edge_tongue
 from edge_tongue.models.registry import MODELS
 from edge_tongue.runtime.trt.gpu import NoTensorRT, open_gpu
 
-pytestmark = pytest.mark.gpu
 
-
-@pytest.fixture(autouse=True, scope="module")
-def gpu():
+@pytest.fixture(params=["stand-in", pytest.param("real", marks=pytest.mark.gpu)])
+def gpu(request, export_of, model):
+    export_of(model, "jetson")  # with no stand-in about
+    if request.param == "stand-in":
+        request.getfixturevalue("stand_in")()
     try:
         return open_gpu()
     except NoTensorRT as reason:
@@ -29,8 +33,8 @@ def test_real_engines_answer_as_onnx_runtime_does(gpu, export_of, drawn, model):
         for path, answer in zip(photos, predictor.predict_many(photos, workers=4), strict=True):
             expected = reference.predict(path)
             assert answer.status == expected.status
-            assert answer.tongue == pytest.approx(expected.tongue, abs=2)
-            if answer.tongue == expected.tongue:
+            assert answer.box == pytest.approx(expected.box, abs=2)
+            if answer.box == expected.box:
                 assert answer.probabilities == pytest.approx(expected.probabilities, abs=0.01)
 
     result = edge_tongue.benchmark(bundle, drawn, runs=20)

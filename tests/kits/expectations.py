@@ -37,6 +37,7 @@ def assert_same_as_python(bundle, pictures, answers):
     print(f"\n{answered} of {len(expected)} answered, {boxes} same boxes, worst {worst:.1e}")
     assert answered > len(expected) / 2
     assert answered < len(expected) or not predictor.manifest.preprocessing.locate
+    assert boxes >= 0.95 * len(expected)  # a side may round the other way now and then
     assert worst <= TOLERANCE
 
 

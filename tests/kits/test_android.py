@@ -13,8 +13,8 @@ from PIL import Image
 
 from edge_tongue.assets import KITS
 from edge_tongue.runtime.bundle import checksum
-from edge_tongue.runtime.folders import written_whole
 from edge_tongue.runtime.outcomes import NOTICE
+from edge_tongue.runtime.output import FolderKind, write_folder
 from edge_tongue.runtime.photos import decode
 from tests.kits.expectations import (
     assert_a_box_may_round_either_way,
@@ -52,7 +52,7 @@ def classes():
     stamp = checksum(b"".join(source.read_bytes() for source in sources))
     if not (folder / stamp).exists():
         shutil.rmtree(folder, ignore_errors=True)
-        with written_whole(folder, False, stamp) as out:
+        with write_folder(folder, FolderKind(stamp, private=False), False) as out:
             compiler = "org.jetbrains.kotlin.cli.jvm.K2JVMCompiler"
             flags = ["-no-stdlib", "-no-reflect", "-jvm-target", "11", "-d", out]
             class_path = os.pathsep.join(map(str, with_android()))

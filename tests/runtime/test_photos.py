@@ -290,3 +290,12 @@ def test_a_damaged_file_gives_pixels_or_a_photo_error(format):
     damage()
     with pytest.raises(PhotoError, match="damaged or cut short"):
         decode(whole[: len(whole) * 3 // 4])
+
+
+def test_running_out_of_memory_is_not_called_damage(photo, monkeypatch):
+    def load(image):
+        raise MemoryError
+
+    monkeypatch.setattr("edge_tongue.runtime.photos.load", load)
+    with pytest.raises(PhotoError, match="not enough memory"):
+        decode(photo)

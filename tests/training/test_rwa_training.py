@@ -61,7 +61,7 @@ def test_the_papers_recipe_and_a_plain_head(drawn, tmp_path):
 def test_no_recipe_changes_colour(recipe, run_of, tmp_path):
     run = Run.load(run_of("rwa"))
     Image.new("RGB", (90, 120), (201, 87, 96)).save(tmp_path / "flat.png")
-    flat = replace(run.examples[0], path=tmp_path / "flat.png")
+    flat = replace(run.examples[0], path=tmp_path / "flat.png", sha256=None)
     crops = cache.Crops([flat], run.preprocessing, None, jitter=True)
     rng = np.random.default_rng(0)
     for _ in range(20):

@@ -106,10 +106,12 @@ def test_a_second_check_decodes_nothing_and_replaces_only_its_page(table, tmp_pa
     first = edge_tongue.check(table(SOUND), report=page), page.read_bytes()
     monkeypatch.delattr(fingerprints, "cut_out")
     monkeypatch.delattr(thumbnails, "decode")
-    assert (edge_tongue.check(table(SOUND), report=page), page.read_bytes()) == first
-    page.write_text("my notes")
     with pytest.raises(InputError, match="--force"):
         edge_tongue.check(table(SOUND), report=page)
+    assert (edge_tongue.check(table(SOUND), report=page, force=True), page.read_bytes()) == first
+    page.write_text("my notes")
+    with pytest.raises(InputError, match="will not replace"):
+        edge_tongue.check(table(SOUND), report=page, force=True)
 
 
 def test_the_page_pictures_a_few_names_the_rest_and_keeps_text_text(table, tmp_path, monkeypatch):

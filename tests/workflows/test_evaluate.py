@@ -10,7 +10,6 @@ import edge_tongue
 from edge_tongue import InputError
 from edge_tongue.data.cache import Crops
 from edge_tongue.training import chdnet_fit
-from edge_tongue.workflows.evaluation_results import positive_class
 from tests.cutouts import cutouts, write_cutouts
 
 SMALL = {"maps": 2, "bits": 4}
@@ -42,7 +41,7 @@ def twins(tmp_path_factory):
 
 
 def test_two_classes_get_sensitivity_and_specificity(run, tmp_path):
-    result = edge_tongue.evaluate(run, split="all", report=tmp_path / "page.html")
+    result = edge_tongue.evaluate(run, split="all", positive="<ill>", report=tmp_path / "page.html")
     (found,) = result.detection
     assert result.positive == found.positive == "<ill>"
     assert found.sensitivity == result.per_class["<ill>"].recall
@@ -64,21 +63,6 @@ def test_a_bundle_and_its_run_agree(run_of, export_of, drawn):
     assert of_bundle.detection[0].auc.value == pytest.approx(
         of_run.detection[0].auc.value, abs=0.05
     )
-
-
-@pytest.mark.parametrize(
-    ("classes", "positive"),
-    [
-        (["abnormal", "normal"], "abnormal"),
-        (["Healthy", "ulcer"], "ulcer"),
-        (["异常", "正常"], "异常"),
-        (["Damp-heat", "Gentleness"], "Damp-heat"),
-        (["light", "severe"], "severe"),
-        (["a", "b", "c"], None),
-    ],
-)
-def test_the_positive_class_is_the_one_that_is_not_healthy(classes, positive):
-    assert positive_class(classes, None) == positive
 
 
 def test_the_command_cross_validates_and_draws_the_curve(cli, run):

@@ -1,29 +1,41 @@
 import shutil
 
+import numpy as np
 import pytest
 
 import edge_tongue
 from edge_tongue import InputError
+from edge_tongue.evaluation.metrics import score
 from edge_tongue.workflows.evaluation_results import positive_class
 
 
-@pytest.mark.parametrize(
-    ("healthy", "ill"),
-    [
-        ("normal", "abnormal"),
-        ("non-gastritis", "gastritis"),
-        ("no_gastritis", "gastritis"),
-        ("NotCracked", "Cracked"),
-        ("healthy_controls", "cases"),
-        ("normal", "not normal"),
-        ("正常", "不正常"),
-        ("非胃炎", "胃炎"),
-        ("健康组", "胃炎组"),
-        ("0", "1"),
-    ],
-)
-def test_the_positive_class_is_the_ill_one_in_either_order(healthy, ill):
-    assert positive_class([healthy, ill], None) == positive_class([ill, healthy], None) == ill
+def test_only_the_papers_pair_has_a_positive_class_by_default():
+    assert positive_class(["Abnormal", "normal"], None) == "Abnormal"
+    for pair in (["diabetes", "nondiabetes"], ["case", "ctrl"], ["0", "1"]):
+        assert positive_class(pair, None) is None
+
+
+def test_without_a_positive_class_each_is_reported_in_turn(run_of):
+    result = edge_tongue.evaluate(run_of("rwa"), report=False)
+    assert [found.positive for found in result.detection] == list(result.per_class)
+
+
+def test_the_verdict_goes_by_balanced_accuracy():
+    truth = np.repeat([0, 1, 2, 3], [100, 100, 10, 10])
+    ignoring = score(truth, truth % 2, "abcd")
+    assert ignoring.accuracy.low > ignoring.majority_baseline
+    assert 'never predicts "c", "d"' in ignoring.verdict
+
+    truth = np.repeat([0, 1], [267, 48])
+    balanced = score(truth, np.where(np.arange(315) % 4, truth, 1 - truth), "ab")
+    assert balanced.accuracy.high < balanced.majority_baseline
+    assert "whole interval lies above chance (50.0%)" in balanced.verdict
+
+
+def test_held_out_says_that_people_could_not_be_checked(run_of, tmp_path):
+    result = edge_tongue.evaluate(run_of("rwa"), report=tmp_path / "page.html")
+    assert "people could not be checked" in str(result)
+    assert "People could not be checked" in result.report.read_text()
 
 
 def test_copies_of_training_photos_are_counted_in_the_result(run_of, bundle, drawn, tmp_path):

@@ -61,13 +61,17 @@ def test_a_large_turned_photo_is_answered_upright_at_full_scale(tmp_path):
     assert Image.open(tmp_path / "out/crops/large.png").size == (x1 - x0, y1 - y0)
 
 
-def test_a_mask_that_is_there_already_needs_force(tmp_path):
+def test_force_replaces_only_a_mask_that_locate_wrote(tmp_path):
     save_tongue(tmp_path / "images/a.jpg")
     (tmp_path / "masks").mkdir()
     (tmp_path / "masks/a.png").write_text("someone's work")
+    with pytest.raises(InputError, match="will not replace"):
+        locate(tmp_path / "images", tmp_path, force=True)
+    assert (tmp_path / "masks/a.png").read_text() == "someone's work"
+    (tmp_path / "masks/a.png").unlink()
+    locate(tmp_path / "images", tmp_path)
     with pytest.raises(InputError, match="--force"):
         locate(tmp_path / "images", tmp_path)
-    assert (tmp_path / "masks/a.png").read_text() == "someone's work"
     locate(tmp_path / "images", tmp_path, force=True)
     assert Image.open(tmp_path / "masks/a.png").size == (240, 200)
 

@@ -52,7 +52,9 @@ def test_held_out_photos_play_no_part(data, tmp_path):
     held_out = [e for e in Run.load(before).examples if e.split != "train"]
     for example, crop in zip(held_out, cutouts([5] * len(held_out), seed=7), strict=True):
         Image.fromarray(crop).save(example.path)
-    after = edge_tongue.train_chdnet(copy, tmp_path / "after", **SMALL).run
+    rows = [f"{e.path},{e.label},{e.split}" for e in Run.load(before).examples]
+    (table := tmp_path / "t.csv").write_text("\n".join(["image,label,split", *rows]))
+    after = edge_tongue.train_chdnet(table, tmp_path / "after", **SMALL).run
     assert (before / "model.safetensors").read_bytes() == (after / "model.safetensors").read_bytes()
 
 

@@ -6,9 +6,9 @@ import hashlib
 import json
 import logging
 import os
-import uuid
-from contextlib import suppress
 from pathlib import Path
+
+from ..output import write_atomically
 
 log = logging.getLogger(__name__)
 
@@ -46,11 +46,8 @@ class Entry:
 
     def write(self, content: bytes) -> None:
         """Whole or not at all. A cache that cannot be written costs time, and nothing else."""
-        aside = self.path.with_suffix(f".{uuid.uuid4().hex}")
         try:
-            aside.parent.mkdir(parents=True, exist_ok=True)
-            aside.write_bytes(self._seal(content) + content)
-            aside.replace(self.path)
+            write_atomically(self.path, self._seal(content) + content, private=False)
         except OSError as error:
             log.warning(
                 "%s cannot be written (%s), so the next run will build again. Set XDG_CACHE_HOME "
@@ -58,9 +55,6 @@ class Entry:
                 self.path,
                 error.strerror,
             )
-        finally:
-            with suppress(OSError):
-                aside.unlink()
 
     def _seal(self, content: bytes) -> bytes:
         return hashlib.sha256(self._key + content).digest()

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Iterable
+from typing import Iterable
+
+_LONGEST_ITEM = 200  # characters
 
 
 def fold(text: str) -> str:
@@ -18,6 +20,7 @@ def plain(text: str) -> str:
 
 def listing(items: Iterable[object], most: int = 12) -> str:
     """``"a", "b" and 3 more``, for a message."""
-    quoted = ['"' + " ".join(str(item).splitlines()) + '"' for item in items]
+    lines = (" ".join(str(item).splitlines()) for item in items)
+    quoted = [f'"{line[:_LONGEST_ITEM]}{"..." * (len(line) > _LONGEST_ITEM)}"' for line in lines]
     more = f" and {len(quoted) - most} more" if len(quoted) > most else ""
     return ", ".join(quoted[:most]) + more
