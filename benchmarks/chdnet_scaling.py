@@ -14,13 +14,13 @@ from pathlib import Path
 
 import numpy as np
 
-from edge_tongue.data.cache import Crops
-from edge_tongue.data.dataset import read_examples
-from edge_tongue.models.chdnet import CHDNetConfig
-from edge_tongue.models.chdnet_features import SIZE
+from edge_tongue.data.cache.crops import Crops
+from edge_tongue.data.labels.read import read_examples
+from edge_tongue.models.chdnet.features import SIZE
+from edge_tongue.models.chdnet.fit import Fitting, Labelled, fit_chdnet
+from edge_tongue.models.chdnet.network import CHDNetConfig
 from edge_tongue.runtime.pipeline import Preprocessing
-from edge_tongue.runtime.timing import hardware, proc_field
-from edge_tongue.training.chdnet_fit import Fitting, Labelled, fit_chdnet
+from edge_tongue.runtime.tools.timing import hardware, proc_field
 
 
 def megabytes(field: str) -> float:

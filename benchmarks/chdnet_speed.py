@@ -11,11 +11,11 @@ from pathlib import Path
 
 import numpy as np
 
-from edge_tongue.runtime.backends import open_engine
+from edge_tongue.runs.run import Run
 from edge_tongue.runtime.bundle import Bundle
 from edge_tongue.runtime.compare import probabilities, shifts
-from edge_tongue.runtime.timing import hardware, interleaved
-from edge_tongue.training.run import Run
+from edge_tongue.runtime.engines.backends import open_engine
+from edge_tongue.runtime.tools.timing import hardware, interleaved
 
 
 def main() -> None:

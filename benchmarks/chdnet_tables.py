@@ -16,20 +16,20 @@ import numpy as np
 from PIL import Image
 from skimage.feature import hog, local_binary_pattern
 
-from edge_tongue.data.attributes import attribute_matrix, match_labels
-from edge_tongue.data.cache import Crops, listed, unreadable
-from edge_tongue.data.dataset import read_examples
+from edge_tongue.api.train_chdnet import group_numbers
+from edge_tongue.data.cache.crops import Crops, listed, unreadable
+from edge_tongue.data.labels.attributes import attribute_matrix, match_labels
+from edge_tongue.data.labels.read import read_examples
 from edge_tongue.evaluation.cross_validation import Plan, Round
 from edge_tongue.evaluation.detection import Answered, detection
-from edge_tongue.models.chdnet import CHDNetConfig
-from edge_tongue.models.chdnet_classifiers import CLASSIFIERS, Choice, class_scores, fit_estimator
-from edge_tongue.models.chdnet_features import SIZE
+from edge_tongue.evaluation.results import positive_class
+from edge_tongue.models.chdnet import fit
+from edge_tongue.models.chdnet.classifiers import CLASSIFIERS, Choice, class_scores, fit_estimator
+from edge_tongue.models.chdnet.features import SIZE
+from edge_tongue.models.chdnet.network import CHDNetConfig
+from edge_tongue.models.chdnet.threshold import calibrate
 from edge_tongue.progress import track
 from edge_tongue.runtime.pipeline import Preprocessing
-from edge_tongue.training import chdnet_fit as fit
-from edge_tongue.training.threshold import calibrate
-from edge_tongue.workflows.evaluation_results import positive_class
-from edge_tongue.workflows.train_chdnet import group_numbers
 
 PARTS = {"NT": "nonlinear", "MFA": "multiscale", "HD": "dispersal", "LRN": "normalization"}
 PCANET = CHDNetConfig(**dict.fromkeys(PARTS.values(), False))

@@ -22,15 +22,15 @@ from benchmarks.engines import Model
 from benchmarks.markdown import print_header, print_row
 from benchmarks.peers import build_peers
 from edge_tongue import Predictor
-from edge_tongue.data.attributes import match_labels
+from edge_tongue.data.labels.attributes import match_labels
 from edge_tongue.evaluation.metrics import REFUSED
-from edge_tongue.runtime.backends import open_locator
+from edge_tongue.runs.run import Run
 from edge_tongue.runtime.bundle import Bundle
 from edge_tongue.runtime.compare import Z95, Estimate, proportion
-from edge_tongue.runtime.photo_files import find_photos
+from edge_tongue.runtime.engines.backends import open_locator
+from edge_tongue.runtime.image.files import find_photos
 from edge_tongue.runtime.pipeline import Staged
-from edge_tongue.runtime.timing import hardware, interleaved
-from edge_tongue.training.run import Run
+from edge_tongue.runtime.tools.timing import hardware, interleaved
 
 OURS, STUDENT, MOBILENET = "edge-tongue, INT8", "edge-tongue, compressed", "Plain MobileNet"
 PEER = "The fastest peer"

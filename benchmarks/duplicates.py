@@ -14,12 +14,12 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageEnhance, ImageOps
 
-from edge_tongue.data.dataset import read_examples
-from edge_tongue.data.duplicates import compared, copies_among
-from edge_tongue.data.fingerprints import Fingerprints
-from edge_tongue.data.store import PLACE
-from edge_tongue.data.synthetic import draw_dataset
-from edge_tongue.runtime.photos import find_photos
+from edge_tongue.data.audit.duplicates import compared, copies_among
+from edge_tongue.data.audit.fingerprints import Fingerprints
+from edge_tongue.data.cache.store import PLACE
+from edge_tongue.data.labels.read import read_examples
+from edge_tongue.data.synthetic.dataset import draw_dataset
+from edge_tongue.runtime.image.decode import find_photos
 
 EACH = 25
 

@@ -14,8 +14,8 @@ from pathlib import Path
 
 import numpy as np
 
-from edge_tongue.runtime.ort_engine import OrtEngine
-from edge_tongue.runtime.timing import proc_field
+from edge_tongue.runtime.engines.ort import OrtEngine
+from edge_tongue.runtime.tools.timing import proc_field
 
 # OpenVINO and NNCF report their use over the network, unless this package is missing.
 sys.modules["openvino_telemetry"] = None
@@ -26,7 +26,7 @@ class Eager:
         import torch
 
         from benchmarks.literal_rwa import LiteralRWA
-        from edge_tongue.training.run import Run
+        from edge_tongue.runs.run import Run
 
         self.torch, self.threads = torch, threads
         self.model = LiteralRWA(Run.load(run).model).to(memory_format=torch.channels_last)

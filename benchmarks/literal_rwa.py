@@ -9,8 +9,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from edge_tongue.models.rwa import RWA
-from edge_tongue.models.wavelet import WaveletAttention
+from edge_tongue.models.rwa.network import RWA
+from edge_tongue.models.rwa.wavelet import WaveletAttention
 
 
 def haar_dwt(x: Tensor) -> list[Tensor]:

@@ -16,16 +16,16 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageFilter
 
-from edge_tongue.data.masks import Marked, box_of, read_mask, read_set, read_splits
-from edge_tongue.runtime.engine import Engine
+from edge_tongue.models.locator.dataset import Marked, box_of, read_mask, read_set, read_splits
+from edge_tongue.models.locator.file import read_locator
+from edge_tongue.models.locator.scores import LocatorScores, score, try_photo
+from edge_tongue.runtime.engines.engine import Engine
+from edge_tongue.runtime.engines.ort import OrtEngine
 from edge_tongue.runtime.errors import PhotoError
+from edge_tongue.runtime.image.decode import decode
+from edge_tongue.runtime.image.resample import Box
 from edge_tongue.runtime.locate import as_box, locate
-from edge_tongue.runtime.ort_engine import OrtEngine
 from edge_tongue.runtime.outcomes import Outcome
-from edge_tongue.runtime.photos import decode
-from edge_tongue.runtime.resample import Box
-from edge_tongue.training.locator_scores import Scores, score, try_photo
-from edge_tongue.workflows.locator_file import read_locator
 
 SETS = ("tonguexpert", "mackenzie", "biohit", "mouths")
 SCENES = 300  # at least, for each set: a small set's photos are each placed several times
@@ -166,8 +166,8 @@ def report_scenes(
 ) -> None:
     rng = np.random.default_rng(0)
 
-    def scored(scenes: Iterator[Case]) -> Scores:
-        return Scores.of(try_photo(locator, jpeg(scene), box) for scene, box in scenes)
+    def scored(scenes: Iterator[Case]) -> LocatorScores:
+        return LocatorScores.of(try_photo(locator, jpeg(scene), box) for scene, box in scenes)
 
     def picture() -> Image.Image:
         return pictures[rng.integers(len(pictures))]
@@ -187,7 +187,7 @@ def report_pictures(locator: Engine, pictures: dict[str, Image.Image]) -> None:
     rng = np.random.default_rng(0)
     names = [list(pictures)[index % len(pictures)] for index in range(CROPS)]
     trials = [try_photo(locator, random_crop(pictures[name], rng), None) for name in names]
-    print(f"Crops of photos with no tongue: {Scores.of(trials)}")
+    print(f"Crops of photos with no tongue: {LocatorScores.of(trials)}")
     print(f"  {dict(Counter(trial.outcome.name for trial in trials))}")
     accepted = (name for name, t in zip(names, trials, strict=True) if t.outcome == Outcome.OK)
     print(f"  accepted: {dict(Counter(accepted))}")

@@ -15,7 +15,7 @@ from onnxruntime import quantization as ortq
 from benchmarks.engines import Model
 from benchmarks.literal_rwa import LiteralRWA
 from edge_tongue.compiler.onnx_export import to_onnx
-from edge_tongue.training.run import Run
+from edge_tongue.runs.run import Run
 
 CALIBRATION_PHOTOS = 300  # NNCF's default
 

@@ -17,11 +17,11 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from edge_tongue.data.cache import Crops
-from edge_tongue.data.dataset import Example
-from edge_tongue.data.duplicates import candidates
-from edge_tongue.data.likeness import SKETCH
-from edge_tongue.data.store import PLACE
+from edge_tongue.data.audit.duplicates import candidates
+from edge_tongue.data.audit.similarity import SKETCH
+from edge_tongue.data.cache.crops import Crops
+from edge_tongue.data.cache.store import PLACE
+from edge_tongue.data.labels.read import Example
 from edge_tongue.runtime.pipeline import Preprocessing
 
 

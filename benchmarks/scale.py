@@ -12,9 +12,9 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.markdown import print_header, print_row
 from benchmarks.sizes import COMMAND, measure
-from edge_tongue.data.constitutions import CLASSES
-from edge_tongue.data.store import PLACE
-from edge_tongue.data.synthetic import draw_dataset
+from edge_tongue.data.cache.store import PLACE
+from edge_tongue.data.labels.constitutions import CLASSES
+from edge_tongue.data.synthetic.dataset import draw_dataset
 
 
 def main() -> None:

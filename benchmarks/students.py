@@ -11,14 +11,14 @@ import math
 from pathlib import Path
 
 from benchmarks.markdown import print_header, print_row
+from edge_tongue.compression.search import views_within
+from edge_tongue.compression.shapes import SHAPES
+from edge_tongue.compression.students import StudentTrainer, as_shipped
+from edge_tongue.runs.run import RUN_FOLDER, Run
 from edge_tongue.runtime.output import write_folder
 from edge_tongue.training.checkpoint import Checkpoints
 from edge_tongue.training.device import pick_device
-from edge_tongue.training.run import RUN_FOLDER, Run
-from edge_tongue.training.students import SHAPES
-from edge_tongue.training.team import Team
-from edge_tongue.workflows.classroom import Classroom, as_shipped
-from edge_tongue.workflows.student_search import views_within
+from edge_tongue.training.distributed import Processes
 
 
 def main() -> None:
@@ -28,17 +28,21 @@ def main() -> None:
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     arguments = parser.parse_args()
-    teacher, shape, team = Run.load(arguments.run), SHAPES[arguments.shape - 1], Team(pick_device())
-    checkpoints = Checkpoints(arguments.out, team)  # the seeds share the teacher's answers
+    teacher, shape, processes = (
+        Run.load(arguments.run),
+        SHAPES[arguments.shape - 1],
+        Processes(pick_device()),
+    )
+    checkpoints = Checkpoints(arguments.out, processes)  # the seeds share the teacher's answers
 
     print_header(f"{shape}, seed", "Val accuracy", "The teacher's", "Shift")
     for seed in arguments.seeds:
         with write_folder(arguments.out / str(seed), RUN_FOLDER, False) as folder:
-            room = Classroom(teacher, seed, team, checkpoints)
-            views = room.views(views_within(math.inf, len(room.crops), seconds_a_view=0))
-            student = room.teach(shape, views, room.answers(views))
+            trainer = StudentTrainer(teacher, seed, processes, checkpoints)
+            views = trainer.views(views_within(math.inf, len(trainer.crops), seconds_a_view=0))
+            student = trainer.teach(shape, views, trainer.answers(views))
             student.save(folder)
-        val = room.examiner.compare(student, as_shipped(student).graph)
+        val = trainer.examiner.compare(student, as_shipped(student).graph)
         accuracies = f"{val.student_over_views:.1%}", f"{val.teacher_over_views:.1%}"
         print_row(seed, *accuracies, f"{val.closeness.shift.value:.3f}")
 

@@ -10,22 +10,22 @@ from typing import TYPE_CHECKING, Any
 from edge_tongue.runtime.errors import CheckFailed, EdgeTongueError, InputError
 
 if TYPE_CHECKING:
-    from edge_tongue.data.dataset import Columns
-    from edge_tongue.runtime.build import build
+    from edge_tongue.api.benchmark import benchmark
+    from edge_tongue.api.check import check
+    from edge_tongue.api.compress import compress
+    from edge_tongue.api.demo import demo
+    from edge_tongue.api.evaluate import evaluate
+    from edge_tongue.api.explain import Explainer
+    from edge_tongue.api.export import export
+    from edge_tongue.api.locate import locate
+    from edge_tongue.api.report_benchmarks import report_benchmarks
+    from edge_tongue.api.train_chdnet import train_chdnet
+    from edge_tongue.api.train_locator import train_locator
+    from edge_tongue.api.train_rwa import train_rwa
+    from edge_tongue.data.labels.read import Columns
     from edge_tongue.runtime.predictor import Prediction, Predictor
-    from edge_tongue.runtime.verify import verify
-    from edge_tongue.workflows.benchmark import benchmark
-    from edge_tongue.workflows.check import check
-    from edge_tongue.workflows.compress import compress
-    from edge_tongue.workflows.demo import demo
-    from edge_tongue.workflows.evaluate import evaluate
-    from edge_tongue.workflows.explain import Explainer
-    from edge_tongue.workflows.export import export
-    from edge_tongue.workflows.locate import locate
-    from edge_tongue.workflows.report_benchmarks import report_benchmarks
-    from edge_tongue.workflows.train_chdnet import train_chdnet
-    from edge_tongue.workflows.train_locator import train_locator
-    from edge_tongue.workflows.train_rwa import train_rwa
+    from edge_tongue.runtime.tools.build import build
+    from edge_tongue.runtime.tools.verify import verify
 
 __all__ = [
     "CheckFailed",
@@ -51,16 +51,16 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Columns": "data.dataset",
-    "Explainer": "workflows.explain",
+    "Columns": "data.example",
+    "Explainer": "api.explain",
     "Prediction": "runtime.predictor",
     "Predictor": "runtime.predictor",
-    "build": "runtime.build",
-    "verify": "runtime.verify",
+    "build": "runtime.tools.build",
+    "verify": "runtime.tools.verify",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES.get(name, f'workflows.{name}')}"), name)
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, f'api.{name}')}"), name)

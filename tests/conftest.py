@@ -15,9 +15,9 @@ from hypothesis import settings
 
 import edge_tongue
 from edge_tongue.cli import main
-from edge_tongue.data.store import cache_folder
-from edge_tongue.data.synthetic import draw_dataset
-from edge_tongue.training.run import Run
+from edge_tongue.data.cache.store import cache_folder
+from edge_tongue.data.synthetic.dataset import draw_dataset
+from edge_tongue.runs.run import Run
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")

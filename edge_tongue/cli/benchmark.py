@@ -21,7 +21,7 @@ def command(
 ) -> None:
     """Time a bundle beside its FP32 reference."""
     from edge_tongue import Columns, benchmark
-    from edge_tongue.runtime.display import benchmark_text
+    from edge_tongue.runtime.tools.display import benchmark_text
 
     columns = Columns(image_column, label_column, None, photos, split_column, encoding)
     result = benchmark(bundle, data, threads=threads, runs=runs, engine=engine, columns=columns)

@@ -45,7 +45,7 @@ def show(
     result: Any, as_json: bool, text: str | None = None, unreadable: Sequence[str] = ()
 ) -> None:
     """Print a workflow's result. Photos that could not be read show in the exit status."""
-    from edge_tongue.runtime.display import print_json, print_line
+    from edge_tongue.runtime.tools.display import print_json, print_line
 
     print_json(asdict(result)) if as_json else print_line(text or result)
     if unreadable:

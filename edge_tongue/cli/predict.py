@@ -18,11 +18,11 @@ def command(
     json: common.Json = False,
 ) -> None:
     """Answer for photos, a line each."""
-    from edge_tongue.runtime.batch import predict_files
-    from edge_tongue.runtime.photo_files import find_photos
+    from edge_tongue.runtime.image.files import find_photos
+    from edge_tongue.runtime.tools.predict import predict_files
 
     if explain:
-        from edge_tongue.workflows.explain import page_writer
+        from edge_tongue.api.explain import page_writer
 
         found, each = page_writer(bundle, photos, explain, force)
     else:

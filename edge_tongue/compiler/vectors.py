@@ -11,10 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
-from edge_tongue.data.drawn import draw_tongue
-from edge_tongue.runtime.backends import ONNXRUNTIME, TENSORRT, open_pipeline
+from edge_tongue.data.synthetic.tongue import draw_tongue
 from edge_tongue.runtime.bundle import Bundle
-from edge_tongue.runtime.ort_engine import OrtEngine
+from edge_tongue.runtime.engines.backends import ONNXRUNTIME, TENSORRT, open_pipeline
+from edge_tongue.runtime.engines.ort import OrtEngine
 from edge_tongue.runtime.selftest import CASES, expectation
 from edge_tongue.runtime.stage_test import STAGES, stage_outputs
 

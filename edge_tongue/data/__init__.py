@@ -1,1 +1,1 @@
-"""Label tables, class names, splits, the photo cache and drawn tongues."""
+"""Labelled photos, their tasks and their splits."""

@@ -8,11 +8,10 @@ from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from edge_tongue.data.example import SPLITS, Example
+from edge_tongue.data.groups import Groups
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.text import listing
-
-from .example import SPLITS, Example
-from .groups import Groups
 
 SHARES = {"train": 0.70, "val": 0.15, "test": 0.15}
 _MOST_NAMED = 8

@@ -1,1 +1,1 @@
-"""The networks, as plain modules that do no I/O."""
+"""One folder for each model."""

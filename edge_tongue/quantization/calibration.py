@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from edge_tongue.progress import track
 from edge_tongue.quantization.layers import Layer
-from edge_tongue.runtime.ort_engine import OrtEngine
+from edge_tongue.runtime.engines.ort import OrtEngine
 
 _PATCHES_PER_PHOTO = 96
 _PHOTOS_PER_UPDATE = 16

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edge_tongue.data.cache import CropSet
+from edge_tongue.data.cache.crops import CropSet
 from edge_tongue.evaluation.metrics import Scores, answers, class_balance, score
 from edge_tongue.evaluation.paired import accuracy_difference, drop_p_value
 from edge_tongue.quantization.recipe import Limits

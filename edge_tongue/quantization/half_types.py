@@ -13,7 +13,7 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from edge_tongue.runtime.trt.builder import HALF
+from edge_tongue.runtime.engines.trt.builder import HALF
 
 _FOLLOWERS = {
     *("Add", "Mul", "Concat", "MaxPool", "AveragePool"),

@@ -19,7 +19,7 @@ from edge_tongue.quantization.recipe import Recipe
 from edge_tongue.quantization.rounding import round_weights
 from edge_tongue.quantization.whole_pixels import PIXELS, RANGE, read_whole_pixels
 from edge_tongue.runtime.compare import probabilities, shifts
-from edge_tongue.runtime.ort_engine import OrtEngine
+from edge_tongue.runtime.engines.ort import OrtEngine
 
 _PHOTOS_FOR_HARM = 32
 _WORTHWHILE = 0.1  # under this share of the weights, converting costs more than integers save

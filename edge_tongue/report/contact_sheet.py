@@ -8,9 +8,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from edge_tongue.data.audit.findings import Findings, Linked, Unusable
+from edge_tongue.data.audit.thumbnails import thumbnails
 from edge_tongue.data.example import Example
-from edge_tongue.data.findings import Findings, Linked, Unusable
-from edge_tongue.data.thumbnails import thumbnails
 
 _PICTURED = 48  # findings of a kind; this keeps the page to a few megabytes
 _OF_A_SET, _OF_A_CLASS, _CLASSES = 4, 8, 30

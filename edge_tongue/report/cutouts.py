@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageChops, ImageDraw, ImageFilter, PngImagePlugin
 
+from edge_tongue.runtime.image.resample import Box
 from edge_tongue.runtime.output import write_file
 from edge_tongue.runtime.own_files import SOFTWARE
-from edge_tongue.runtime.resample import Box
 from edge_tongue.runtime.text import fold
 
 KINDS = ("masks", "crops", "overlays")

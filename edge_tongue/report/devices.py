@@ -9,9 +9,9 @@ from pathlib import Path
 import jinja2
 
 from edge_tongue.report.pages import render
-from edge_tongue.runtime.benchmark import Benchmark
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.output import write_file
+from edge_tongue.runtime.tools.benchmark import Benchmark
 
 _PLACE = re.compile(r"<!-- devices: (\S+) (\S+) (\S+) (\w+) -->")  # written by export.html
 

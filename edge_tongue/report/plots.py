@@ -13,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from PIL import Image
 
-from edge_tongue.runtime.benchmark import Timing
+from edge_tongue.runtime.tools.benchmark import Timing
 
 COLOURS = ("#6b7785", "#0f766e", "#b45309", "#6d28d9", "#be123c")
 _BANDS = ("LL: smooth", "LH: horizontal detail", "HL: vertical detail", "HH: diagonal detail")

@@ -8,7 +8,7 @@ from typing import Iterable
 
 import numpy as np
 
-from .engine import Engine
+from .engines.engine import Engine
 from .parallel import ordered_map
 
 Z95 = 1.959964

@@ -17,10 +17,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from . import resample
-from .engine import Engine
+from .engines.engine import Engine
+from .image import resample
+from .image.resample import Box
 from .outcomes import Outcome
-from .resample import Box
 
 PASSES = 2
 COLOUR_VIEW, GREYEST = 16, 2

@@ -8,12 +8,12 @@ from typing import Callable, Protocol, TypeVar
 
 import numpy as np
 
-from . import resample
-from .engine import Engine
+from .engines.engine import Engine
+from .image import resample
+from .image.decode import Photo, Source, decode
+from .image.resample import Box
 from .locate import Located, as_box, locate
 from .outcomes import Outcome
-from .photos import Photo, Source, decode
-from .resample import Box
 
 
 @dataclass(frozen=True)

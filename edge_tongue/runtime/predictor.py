@@ -6,14 +6,14 @@ import os
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Iterable, Iterator
 
-from .backends import AUTO, open_pipeline
 from .bundle import Bundle
+from .engines.backends import AUTO, open_pipeline
 from .errors import GreyscalePhoto, InputError, PhotoError
+from .image.decode import Source
+from .image.resample import Box
 from .outcomes import Outcome, labelled
 from .parallel import ordered_map
-from .photos import Source
 from .pipeline import examine
-from .resample import Box
 
 
 @dataclass(frozen=True)

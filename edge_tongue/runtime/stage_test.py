@@ -13,10 +13,10 @@ from typing import Any
 
 import numpy as np
 
-from . import resample
 from .bundle import Bundle
-from .engine import Engine
+from .engines.engine import Engine
 from .errors import CheckFailed
+from .image import resample
 from .manifest import Graph
 from .selftest import difference, read_picture, within
 

@@ -1,1 +1,1 @@
-"""The training loop, its recipes and the run folder."""
+"""The training loop and workflow that every model shares."""

@@ -18,7 +18,7 @@ from torch import Tensor, nn
 
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.output import write_atomically
-from edge_tongue.training.team import Team
+from edge_tongue.training.distributed import Processes
 
 log = logging.getLogger(__name__)
 
@@ -76,9 +76,9 @@ class Checkpoints:
     afresh, and costs the earlier command nothing.
     """
 
-    def __init__(self, out: Path, team: Team) -> None:
+    def __init__(self, out: Path, processes: Processes) -> None:
         out = out.resolve()
-        self.folder, self.team = out.with_name(f".{out.name}.resume"), team
+        self.folder, self.processes = out.with_name(f".{out.name}.resume"), processes
 
     def file_for(self, settings: object, content: Iterable[np.ndarray]) -> Path:
         digest = hashlib.sha256(repr(settings).encode())
@@ -87,8 +87,8 @@ class Checkpoints:
         return self.folder / f"{digest.hexdigest()[:32]}.safetensors"
 
     def resume(self, file: Path, progress: Progress) -> None:
-        found = self.team.leads and file.is_file()
-        if content := self.team.leaders(file.read_bytes() if found else b""):
+        found = self.processes.is_main and file.is_file()
+        if content := self.processes.broadcast(file.read_bytes() if found else b""):
             try:
                 progress.restore(content)
             except SafetensorError as error:
@@ -98,7 +98,7 @@ class Checkpoints:
             log.info("Resuming after epoch %d.", len(progress.history))
 
     def save(self, file: Path, progress: Progress) -> None:
-        if self.team.leads:
+        if self.processes.is_main:
             self.keep(file, progress.to_bytes())
 
     def keep(self, file: Path, content: bytes) -> None:
@@ -115,5 +115,5 @@ class Checkpoints:
 
     def discard(self) -> None:
         """Call once the run is in its place."""
-        if self.team.leads:
+        if self.processes.is_main:
             shutil.rmtree(self.folder, ignore_errors=True)

@@ -22,9 +22,9 @@ from edge_tongue.runtime.errors import CheckFailed, InputError
 from edge_tongue.runtime.parallel import ordered_map
 from edge_tongue.training.checkpoint import Checkpoints, Epoch, Progress
 from edge_tongue.training.device import memory_format
-from edge_tongue.training.lesson import Lesson
+from edge_tongue.training.distributed import Processes
+from edge_tongue.training.objective import Objective
 from edge_tongue.training.recipes import Recipe
-from edge_tongue.training.team import Team
 from edge_tongue.training.validation import Validation
 
 log = logging.getLogger(__name__)
@@ -37,54 +37,62 @@ class Trainer:
     recipe: Recipe
     epochs: int
     seed: int
-    team: Team
+    processes: Processes
     checkpoints: Checkpoints
 
-    def fit(self, lesson: Lesson, val: Validation) -> dict[str, Any]:
-        """Leave the lesson's model on the CPU at its best epoch, with its temperature fitted.
+    def fit(self, objective: Objective, val: Validation) -> dict[str, Any]:
+        """Leave the objective's model on the CPU at its best epoch, with its temperature fitted.
 
         Returns the settings and what they gave, for the run's record.
         """
-        model, recipe = lesson.model, self.recipe
+        model, recipe = objective.model, self.recipe
         sizes = [recipe.size(val.size, (e + 0.5) / self.epochs) for e in range(self.epochs - 1)]
         sizes.append(val.size)
         # Batches of nearly equal size: a last one of a single photo would break normalization.
-        steps = math.ceil(len(lesson) / recipe.batch_size)
-        if len(lesson) // steps < self.team.size:
-            raise InputError(f"A batch is too small to share among {self.team.size} processes.")
+        steps = math.ceil(len(objective) / recipe.batch_size)
+        if len(objective) // steps < self.processes.size:
+            raise InputError(
+                f"A batch is too small to share among {self.processes.size} processes."
+            )
         file = self.checkpoints.file_for(
             (model.config, recipe.name, recipe.learning_rate, sizes, steps, self.seed),
-            chain((t.numpy() for t in lesson.state_dict().values()), lesson.content(), val.content),
+            chain(
+                (t.numpy() for t in objective.state_dict().values()),
+                objective.content(),
+                val.content,
+            ),
         )
 
-        lesson.to(self.team.device, memory_format=memory_format(self.team.device))
+        objective.to(self.processes.device, memory_format=memory_format(self.processes.device))
         decay = 1 - 1 / max(recipe.averaging * self.epochs * steps, 1)
         averaged = AveragedModel(model, multi_avg_fn=get_ema_multi_avg_fn(decay), use_buffers=True)
         best = copy.deepcopy(model)
         progress = Progress(
-            nn.ModuleDict({"lesson": lesson, "averaged": averaged, "best": best}),
-            recipe.optimizer(lesson.parameters(), recipe.learning_rate),
+            nn.ModuleDict({"objective": objective, "averaged": averaged, "best": best}),
+            recipe.optimizer(objective.parameters(), recipe.learning_rate),
         )
         self.checkpoints.resume(file, progress)
-        self.team.synchronize_norms(lesson)
-        shared, history = self.team.in_step(lesson), progress.history
+        self.processes.synchronize_norms(objective)
+        shared, history = self.processes.parallel(objective), progress.history
 
         for epoch, size in list(enumerate(sizes))[len(history) :]:
             started = time.perf_counter()
-            total = torch.zeros((), device=self.team.device)
-            lesson.train()
-            for step, batch in enumerate(self._batches(lesson, epoch, steps, size)):
+            total = torch.zeros((), device=self.processes.device)
+            objective.train()
+            for step, batch in enumerate(self._batches(objective, epoch, steps, size)):
                 rate = recipe.learning_rate * recipe.schedule((epoch + step / steps) / self.epochs)
                 for group in progress.optimizer.param_groups:
                     group["lr"] = rate
-                loss = shared(*(torch.from_numpy(array).to(self.team.device) for array in batch))
+                loss = shared(
+                    *(torch.from_numpy(array).to(self.processes.device) for array in batch)
+                )
                 progress.optimizer.zero_grad()
                 loss.backward()
-                nn.utils.clip_grad_norm_(lesson.parameters(), _LARGEST_GRADIENT)
+                nn.utils.clip_grad_norm_(objective.parameters(), _LARGEST_GRADIENT)
                 progress.optimizer.step()
                 averaged.update_parameters(model)
                 total += loss.detach()
-            if not math.isfinite(mean_loss := self.team.mean(total) / steps):
+            if not math.isfinite(mean_loss := self.processes.mean(total) / steps):
                 raise CheckFailed(f"Training diverged in epoch {epoch + 1}. Lower --learning-rate.")
 
             accuracy, val_loss, temperature = val.score(averaged.module, size)
@@ -103,30 +111,32 @@ class Trainer:
             "batch_size": recipe.batch_size,
             "learning_rate": recipe.learning_rate,
             "seed": self.seed,
-            "device": self.team.device.type,
-            "processes": self.team.size,
+            "device": self.processes.device.type,
+            "processes": self.processes.size,
             "best_epoch": _best(history) + 1,
             "history": [asdict(epoch) for epoch in history],
         }
 
     def _batches(
-        self, lesson: Lesson, epoch: int, steps: int, size: int
+        self, objective: Objective, epoch: int, steps: int, size: int
     ) -> Iterator[tuple[np.ndarray, ...]]:
-        """This process's share of each batch, so that a team takes the steps that one would."""
+        """This process's share of each batch, so that a processes takes the steps that one would."""
         rng = np.random.default_rng([self.seed, epoch])
-        batches = np.array_split(rng.permutation(len(lesson)), steps)
-        if not self.team.leads:
-            rng = rng.spawn(self.team.size)[self.team.rank]
+        batches = np.array_split(rng.permutation(len(objective)), steps)
+        if not self.processes.is_main:
+            rng = rng.spawn(self.processes.size)[self.processes.rank]
         torch.manual_seed(int(rng.spawn(1)[0].integers(2**63)))  # for a backbone's dropout
 
         def share(batch: np.ndarray) -> tuple[np.ndarray, ...]:
-            return lesson.batch(batch[self.team.rank :: self.team.size], rng, size)
+            return objective.batch(batch[self.processes.rank :: self.processes.size], rng, size)
 
         # A GPU need not wait for its next batch. On a CPU, the thread would only take a core away.
-        on_cpu = self.team.device.type == "cpu"
+        on_cpu = self.processes.device.type == "cpu"
         made = map(share, batches) if on_cpu else ordered_map(share, batches, workers=1)
         return (
-            track(made, f"Epoch {epoch + 1} of {self.epochs}", steps) if self.team.leads else made
+            track(made, f"Epoch {epoch + 1} of {self.epochs}", steps)
+            if self.processes.is_main
+            else made
         )
 
 

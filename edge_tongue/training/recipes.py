@@ -11,7 +11,7 @@ import torch
 from PIL import Image
 from torch import nn
 
-from edge_tongue.data.cache import Crops
+from edge_tongue.data.cache.crops import Crops
 
 _SMALLEST_SIZE = 160  # below this, fissures and tooth marks are lost
 _LARGEST_TILT = 15  # degrees

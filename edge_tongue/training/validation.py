@@ -10,9 +10,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from edge_tongue.data.cache import Crops, batched
-from edge_tongue.models.rwa import RWA
-from edge_tongue.runtime import resample
+from edge_tongue.data.cache.crops import Crops, batched
+from edge_tongue.models.rwa.network import RWA
+from edge_tongue.runtime.image import resample
 from edge_tongue.training.device import mixed_precision
 
 _TEMPERATURES = torch.logspace(-1.5, 1, 251)

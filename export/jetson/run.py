@@ -18,7 +18,7 @@ def main() -> int:
     sys.dont_write_bytecode = True  # the bundle stays as it was exported
     sys.path.insert(0, str(BUNDLE))
     try:
-        from runtime.commands import run
+        from runtime.tools.commands import run
     except (ImportError, SyntaxError) as error:
         package = _PACKAGES.get(getattr(error, "name", ""))
         fix = f"Run: sudo apt install {package}" if package else "Copy the bundle again."

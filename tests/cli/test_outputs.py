@@ -120,7 +120,8 @@ def test_explain_replaces_no_page(command, bundle, photo, tmp_path):
     site.mkdir()
     (site / "index.html").write_text("<!doctype html>mine")
     index = shutil.copy(photo, tmp_path / "index.jpg")
-    assert command("predict", bundle, index, "--explain", site, "--force").returncode == 2
+    for force in ([], ["--force"]):
+        assert command("predict", bundle, index, "--explain", site, *force).returncode == 2
     assert (site / "index.html").read_text() == "<!doctype html>mine"
 
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge_tongue.data.dataset import SPLITS, Example
+from edge_tongue.data.labels.read import SPLITS, Example
 from edge_tongue.data.splits import assign_splits, leaking, leaks
 from edge_tongue.runtime.errors import InputError
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from edge_tongue.runtime.trt.gpu import open_gpu
+from edge_tongue.runtime.engines.trt.gpu import open_gpu
 from tests.jetson.install_tools import TOOLS, installed
 
 STAND_IN = Path(__file__).parent / "stand_in"

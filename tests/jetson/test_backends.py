@@ -6,7 +6,7 @@ import pytest
 
 import edge_tongue
 from edge_tongue import InputError, Predictor
-from edge_tongue.runtime.trt import board
+from edge_tongue.runtime.engines.trt import board
 
 
 @pytest.fixture(params=["tensorrt", "pycuda", "gpu", "version"])

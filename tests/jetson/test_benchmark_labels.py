@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 import edge_tongue
-from edge_tongue.runtime import benchmark, commands
-from edge_tongue.runtime.footprint import Footprint
+from edge_tongue.runtime.tools import benchmark, commands
+from edge_tongue.runtime.tools.footprint import Footprint
 
 
 @pytest.fixture(autouse=True)

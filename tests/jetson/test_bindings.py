@@ -13,11 +13,11 @@ import pytest
 
 import edge_tongue
 from edge_tongue.assets import RUNTIME
-from edge_tongue.runtime.backends import open_engine
 from edge_tongue.runtime.bundle import Bundle
+from edge_tongue.runtime.engines.backends import open_engine
+from edge_tongue.runtime.engines.trt.builder import build_plan, settings_for
+from edge_tongue.runtime.engines.trt.gpu import open_gpu
 from edge_tongue.runtime.errors import CheckFailed
-from edge_tongue.runtime.trt.builder import build_plan, settings_for
-from edge_tongue.runtime.trt.gpu import open_gpu
 from tests.jetson.install_tools import BINDINGS
 
 # By the type that a signature declares, that of the argument which it takes.

@@ -3,10 +3,10 @@
 import pytest
 
 import edge_tongue
-from edge_tongue.runtime.backends import open_engine
 from edge_tongue.runtime.bundle import Bundle
+from edge_tongue.runtime.engines.backends import open_engine
+from edge_tongue.runtime.engines.trt import builder, loader
 from edge_tongue.runtime.errors import CheckFailed
-from edge_tongue.runtime.trt import builder, loader
 
 
 @pytest.fixture

@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from edge_tongue.runtime.backends import open_engine
 from edge_tongue.runtime.bundle import Bundle
+from edge_tongue.runtime.engines.backends import open_engine
+from edge_tongue.runtime.engines.trt import engine as engine_module
 from edge_tongue.runtime.errors import CheckFailed, InputError
-from edge_tongue.runtime.trt import engine as engine_module
 
 
 @pytest.fixture

@@ -12,10 +12,10 @@ import pytest
 import edge_tongue
 from edge_tongue.assets import RUNTIME
 from edge_tongue.compiler.targets.jetson import finish
-from edge_tongue.compiler.tensorrt.parsers import PARSERS
+from edge_tongue.compiler.targets.tensorrt_parsers import PARSERS
 from edge_tongue.quantization.half_types import simulation
 from edge_tongue.runtime.bundle import Bundle
-from edge_tongue.runtime.ort_engine import OrtEngine
+from edge_tongue.runtime.engines.ort import OrtEngine
 from edge_tongue.runtime.selftest import CASES, read_picture
 from edge_tongue.runtime.stage_test import STAGES, stage_outputs
 
@@ -60,7 +60,7 @@ def test_a_model_that_tensorrt_cannot_run_is_refused_before_any_photo_is_read(
     run_of, tmp_path, monkeypatch
 ):
     monkeypatch.delitem(PARSERS["8.5"].operators, "MaxPool")
-    monkeypatch.delattr("edge_tongue.workflows.export.gate_photos")
+    monkeypatch.delattr("edge_tongue.api.export.gate_photos")
     with pytest.raises(edge_tongue.InputError, match=r"MaxPool is not supported \(TensorRT 8.5\)"):
         edge_tongue.export(run_of("rwa"), target="jetson", out=tmp_path / "bundle")
     assert not list(tmp_path.iterdir())

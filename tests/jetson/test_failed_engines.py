@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 
 import edge_tongue
-from edge_tongue.runtime import benchmark, commands
 from edge_tongue.runtime.bundle import Bundle
-from edge_tongue.runtime.display import benchmark_text
+from edge_tongue.runtime.engines.ort import OrtEngine
 from edge_tongue.runtime.errors import CheckFailed
-from edge_tongue.runtime.footprint import Footprint
-from edge_tongue.runtime.ort_engine import OrtEngine
 from edge_tongue.runtime.stage_test import stage_test
+from edge_tongue.runtime.tools import benchmark, commands
+from edge_tongue.runtime.tools.display import benchmark_text
+from edge_tongue.runtime.tools.footprint import Footprint
 
 
 @pytest.fixture

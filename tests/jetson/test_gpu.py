@@ -7,7 +7,7 @@ import pytest
 
 import edge_tongue
 from edge_tongue.models.registry import MODELS
-from edge_tongue.runtime.trt.gpu import NoTensorRT, open_gpu
+from edge_tongue.runtime.engines.trt.gpu import NoTensorRT, open_gpu
 
 
 @pytest.fixture(params=["stand-in", pytest.param("real", marks=pytest.mark.gpu)])

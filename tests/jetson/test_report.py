@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from edge_tongue import InputError, report_benchmarks
-from edge_tongue.runtime.benchmark import Benchmark
+from edge_tongue.runtime.tools.benchmark import Benchmark
 
 
 @pytest.fixture

@@ -6,15 +6,15 @@ import torch
 
 from edge_tongue.compiler.onnx_export import to_onnx
 from edge_tongue.compiler.targets.jetson import TARGET, lower
-from edge_tongue.compiler.tensorrt.check import check
+from edge_tongue.compiler.targets.tensorrt_check import check
 from edge_tongue.models.registry import MODELS
-from edge_tongue.models.rwa import RWA, RWAConfig
+from edge_tongue.models.rwa.network import RWA, RWAConfig
 from edge_tongue.quantization.methods import METHODS
 from edge_tongue.quantization.recipe import load_recipe
 from edge_tongue.runtime.bundle import Bundle
+from edge_tongue.runtime.engines.trt.builder import build_plan, fp32_layers, settings_for
+from edge_tongue.runtime.engines.trt.gpu import logger
 from edge_tongue.runtime.errors import CheckFailed
-from edge_tongue.runtime.trt.builder import build_plan, fp32_layers, settings_for
-from edge_tongue.runtime.trt.gpu import logger
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*Timing cache operations are no-ops")
 

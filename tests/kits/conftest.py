@@ -21,7 +21,7 @@ from edge_tongue.compiler.target import Stages
 from edge_tongue.compiler.targets import TARGETS
 from edge_tongue.models.registry import MODELS
 from edge_tongue.runtime.bundle import Bundle
-from edge_tongue.runtime.photos import decode
+from edge_tongue.runtime.image.decode import decode
 from tests.kits.tools import program
 
 pytest.register_assert_rewrite("tests.kits.expectations")

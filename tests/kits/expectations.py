@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from edge_tongue import Predictor
-from edge_tongue.runtime.benchmark import Benchmark, Timing
 from edge_tongue.runtime.bundle import Bundle
 from edge_tongue.runtime.selftest import first_picture
+from edge_tongue.runtime.tools.benchmark import Benchmark, Timing
 
 ODD_NAME = '<b>&"舌'
 TOLERANCE = 0.01

@@ -13,9 +13,9 @@ from PIL import Image
 
 from edge_tongue.assets import KITS
 from edge_tongue.runtime.bundle import checksum
+from edge_tongue.runtime.image.decode import decode
 from edge_tongue.runtime.outcomes import NOTICE
 from edge_tongue.runtime.output import FolderKind, write_folder
-from edge_tongue.runtime.photos import decode
 from tests.kits.expectations import (
     assert_a_box_may_round_either_way,
     assert_is_a_benchmark,

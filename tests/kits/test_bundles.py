@@ -13,11 +13,11 @@ from onnxruntime.tools.mobile_helpers import usability_checker
 
 import edge_tongue
 from edge_tongue import InputError
-from edge_tongue.compiler import web_runtime
+from edge_tongue.compiler.targets import web_runtime
 from edge_tongue.quantization.int8 import run_graph
-from edge_tongue.runtime import resample
 from edge_tongue.runtime.bundle import Bundle
-from edge_tongue.runtime.ort_engine import OrtEngine
+from edge_tongue.runtime.engines.ort import OrtEngine
+from edge_tongue.runtime.image import resample
 from edge_tongue.runtime.selftest import first_picture
 from tests.kits.tools import program
 

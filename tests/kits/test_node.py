@@ -2,7 +2,7 @@ import json
 import shutil
 
 from edge_tongue.assets import KITS
-from edge_tongue.compiler import web_runtime
+from edge_tongue.compiler.targets import web_runtime
 from tests.kits.expectations import (
     assert_a_box_may_round_either_way,
     assert_is_a_benchmark,

@@ -13,7 +13,7 @@ import pytest
 from PIL import Image
 
 import edge_tongue
-from edge_tongue.data.constitutions import ATTRIBUTES, CLASSES, constitution
+from edge_tongue.data.labels.constitutions import ATTRIBUTES, CLASSES, constitution
 from edge_tongue.runtime.outcomes import NOTICE, Outcome
 from tests.kits.expectations import (
     ODD_NAME,

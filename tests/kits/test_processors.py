@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import edge_tongue
-from edge_tongue.runtime import resample
 from edge_tongue.runtime.bundle import Bundle
-from edge_tongue.runtime.photos import decode
+from edge_tongue.runtime.image import resample
+from edge_tongue.runtime.image.decode import decode
 from edge_tongue.runtime.selftest import first_picture
 from tests.kits.expectations import TOLERANCE
 from tests.kits.processors import drift, outputs

@@ -2,8 +2,8 @@
 
 from types import SimpleNamespace
 
-from edge_tongue.runtime.backends import open_pipeline
 from edge_tongue.runtime.bundle import Bundle
+from edge_tongue.runtime.engines.backends import open_pipeline
 from edge_tongue.runtime.errors import CheckFailed
 from edge_tongue.runtime.selftest import self_test
 from tests.kits.expectations import assert_a_box_may_round_either_way

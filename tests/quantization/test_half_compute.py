@@ -6,7 +6,7 @@ from onnx import TensorProto, numpy_helper
 from edge_tongue.quantization.half_compute import half_compute_candidates
 from edge_tongue.quantization.half_types import half_nodes, simulation, to_half
 from edge_tongue.quantization.recipe import load_recipe
-from edge_tongue.runtime.ort_engine import OrtEngine
+from edge_tongue.runtime.engines.ort import OrtEngine
 
 CROPS = np.random.default_rng(0).integers(0, 256, (3, 16, 16, 3), np.uint8)
 NETWORK = """<ir_version: 8, opset_import: ["" : 17]>

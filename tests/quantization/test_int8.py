@@ -15,7 +15,7 @@ from edge_tongue.quantization.layers import Layer, find_layers
 from edge_tongue.quantization.recipe import load_recipe
 from edge_tongue.quantization.rounding import round_weights
 from edge_tongue.quantization.whole_pixels import PIXELS, read_whole_pixels
-from edge_tongue.runtime.ort_engine import OrtEngine
+from edge_tongue.runtime.engines.ort import OrtEngine
 
 
 def layer_of(weight, bias=0.0, **attributes):

@@ -13,7 +13,7 @@ import pytest
 
 import edge_tongue
 from edge_tongue.data.example import Example
-from edge_tongue.training.run import Run
+from edge_tongue.runs.run import Run
 
 
 def expected(folder, name):

@@ -13,9 +13,9 @@ import numpy as np
 from PIL import Image
 
 from edge_tongue import Predictor
-from edge_tongue.runtime.colour import DISPLAY_P3, SRGB_CURVE, rgb_profile
+from edge_tongue.runtime.image.colour import DISPLAY_P3, SRGB_CURVE, rgb_profile
 from edge_tongue.runtime.selftest import first_picture
-from edge_tongue.runtime.timing import proc_field
+from edge_tongue.runtime.tools.timing import proc_field
 
 WARM_UP = 300
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import onnx
 import pytest
 
-from edge_tongue.compiler.join import join
+from edge_tongue.compiler.whole.join import join
 from edge_tongue.runtime.bundle import Bundle, checksum, manifest_checksum
 
 CALLS = 10_000

@@ -12,7 +12,7 @@ from PIL import Image
 
 import edge_tongue
 from edge_tongue import CheckFailed, InputError, Predictor
-from edge_tongue.data.drawn import draw_tongue
+from edge_tongue.data.synthetic.tongue import draw_tongue
 from edge_tongue.runtime.bundle import Bundle, manifest_checksum
 from edge_tongue.runtime.locate import Located
 from edge_tongue.runtime.manifest import Manifest

@@ -4,13 +4,13 @@ import timm
 import torch
 
 from edge_tongue.training.device import memory_format
-from edge_tongue.training.team import Team
+from edge_tongue.training.distributed import Processes
 
 
 def test_synchronized_normalization_keeps_timms_activations():
     network, image = timm.create_model("mobilenetv3_small_100").eval(), torch.randn(1, 3, 64, 64)
     before = network(image)
-    Team(torch.device("cuda"), size=2).synchronize_norms(network)
+    Processes(torch.device("cuda"), size=2).synchronize_norms(network)
     assert not any(isinstance(module, torch.nn.BatchNorm2d) for module in network.modules())
     assert torch.equal(network.eval()(image), before)
 

@@ -11,9 +11,9 @@ from PIL import Image, ImageOps
 
 import edge_tongue
 from edge_tongue import InputError
+from edge_tongue.runs.run import Run, newest_run
 from edge_tongue.training.checkpoint import Checkpoints
-from edge_tongue.training.run import Run, newest_run
-from edge_tongue.training.team import join_team
+from edge_tongue.training.distributed import join_processes
 
 QUICK = {"backbone": "test_resnet", "size": 64, "from_scratch": True, "epochs": 4, "locate": False}
 OPTIONS = ["--backbone=test_resnet", "--size=64", "--from-scratch", "--no-locate"]
@@ -110,7 +110,7 @@ def test_the_command_outlives_ctrl_c_and_kill(cli, drawn, tmp_path, monkeypatch)
 
 
 def test_a_command_that_finishes_does_not_stop_one_that_is_saving(tmp_path, monkeypatch):
-    quick, slow = (Checkpoints(tmp_path / "run", join_team("cpu")) for _ in range(2))
+    quick, slow = (Checkpoints(tmp_path / "run", join_processes("cpu")) for _ in range(2))
     slow.keep(file := slow.file_for("settings", []), b"epoch 1")
     write = Path.write_bytes
 

@@ -12,10 +12,10 @@ from PIL import Image
 
 import edge_tongue
 from edge_tongue import InputError
-from edge_tongue.data import cache
-from edge_tongue.training.backbone import create_backbone
+from edge_tongue.data.cache import crops as cache
+from edge_tongue.models.rwa.backbone import create_backbone
+from edge_tongue.runs.run import Run, newest_run
 from edge_tongue.training.recipes import RECIPES
-from edge_tongue.training.run import Run, newest_run
 from edge_tongue.training.validation import fit_temperature
 
 QUICK = {"backbone": "test_resnet", "size": 64, "from_scratch": True, "epochs": 2, "locate": False}

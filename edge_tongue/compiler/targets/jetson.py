@@ -14,14 +14,14 @@ import onnx
 
 from edge_tongue.assets import KITS, RUNTIME
 from edge_tongue.compiler.bundle_writer import REFERENCE
+from edge_tongue.compiler.passes.opset17 import to_opset_17
 from edge_tongue.compiler.target import Stages, Target, files_of
-from edge_tongue.compiler.tensorrt.check import check
-from edge_tongue.compiler.tensorrt.opset17 import to_opset_17
-from edge_tongue.runtime.backends import TENSORRT
-from edge_tongue.runtime.build import build
+from edge_tongue.compiler.targets.tensorrt_check import check
+from edge_tongue.runtime.engines.backends import TENSORRT
+from edge_tongue.runtime.engines.trt.gpu import NoTensorRT
 from edge_tongue.runtime.errors import EdgeTongueError
 from edge_tongue.runtime.manifest import Graph, Manifest
-from edge_tongue.runtime.trt.gpu import NoTensorRT
+from edge_tongue.runtime.tools.build import build
 
 
 def lower(graph: onnx.ModelProto) -> onnx.ModelProto:

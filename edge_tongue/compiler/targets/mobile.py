@@ -7,9 +7,9 @@ from collections.abc import Iterator
 import onnx
 
 from edge_tongue.assets import KITS
-from edge_tongue.compiler import app_files
-from edge_tongue.compiler.ort_format import ort_files
 from edge_tongue.compiler.target import Packer, Stages, Target, files_of
+from edge_tongue.compiler.targets import app_files
+from edge_tongue.compiler.targets.ort_format import ort_files
 from edge_tongue.runtime.bundle import Bundle
 from edge_tongue.runtime.manifest import Graph, Manifest
 

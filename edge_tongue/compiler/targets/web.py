@@ -9,10 +9,9 @@ from os import PathLike
 from pathlib import Path
 
 from edge_tongue.assets import KITS
-from edge_tongue.compiler import app_files
 from edge_tongue.compiler.target import Packer, files_of
-from edge_tongue.compiler.targets import mobile
-from edge_tongue.compiler.web_runtime import integrity, runtime_files
+from edge_tongue.compiler.targets import app_files, mobile
+from edge_tongue.compiler.targets.web_runtime import integrity, runtime_files
 from edge_tongue.runtime.bundle import Bundle, checksum
 from edge_tongue.runtime.manifest import Manifest
 

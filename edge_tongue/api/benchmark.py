@@ -1,0 +1,62 @@
+"""Times a bundle, and compares it with its FP32 reference on the user's photos."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+
+from edge_tongue.api.evaluate import select
+from edge_tongue.data.example import split_named
+from edge_tongue.data.labels.attributes import match_labels
+from edge_tongue.data.labels.class_names import class_key
+from edge_tongue.data.labels.photo_names import has_photo_ending
+from edge_tongue.data.labels.read import Columns, Example, read_examples
+from edge_tongue.runtime.bundle import Bundle
+from edge_tongue.runtime.engines.backends import AUTO
+from edge_tongue.runtime.tools import benchmark as runtime
+from edge_tongue.runtime.tools.folder_labels import folder_labels, photo_folders
+
+log = logging.getLogger(__name__)
+
+
+def benchmark(
+    bundle: str | PathLike[str],
+    data: str | PathLike[str] | None = None,
+    *,
+    threads: int = 1,
+    runs: int = 100,
+    engine: str = AUTO,
+    columns: Columns | None = None,
+) -> runtime.Benchmark:
+    """``data`` is a photo, a folder of any layout, or a label table; its test split, if it has one.
+
+    A model whose engine fails is named in the result's ``failed``, and the others are measured.
+    """
+    opened = Bundle(bundle)
+    classes = opened.manifest.classes
+    photos, labels = _labelled(Path(data), columns or Columns(), classes) if data else ([], [])
+    return runtime.benchmark(opened, photos, labels, threads, runs, engine)
+
+
+def _labelled(
+    data: Path, columns: Columns, classes: Sequence[str]
+) -> tuple[list[Path], Sequence[int | None]]:
+    is_photos = data.is_dir() or (data.is_file() and has_photo_ending(data.name))
+    if not is_photos or columns != Columns():
+        examples = _held_out(read_examples(data, columns))
+        return [example.path for example in examples], match_labels(examples, classes)
+    found = photo_folders([data])
+    splits = {path: next(filter(None, map(split_named, f)), None) for path, f in found.items()}
+    photos = [e.path for e in _held_out([Example(path, "", s) for path, s in splits.items()])]
+    return photos, folder_labels([found[photo] for photo in photos], classes, class_key)
+
+
+def _held_out(examples: list[Example]) -> list[Example]:
+    split, chosen = select(examples, None)
+    if len(chosen) < len(examples):
+        log.info(
+            "Of %d photos, the %d of the %s split are used.", len(examples), len(chosen), split
+        )
+    return chosen

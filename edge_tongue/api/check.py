@@ -1,0 +1,143 @@
+"""``edge-tongue check``."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+
+from edge_tongue.data.audit.duplicates import copies_among, differently_labelled
+from edge_tongue.data.audit.findings import Findings, Linked, Unusable
+from edge_tongue.data.audit.fingerprints import Fingerprints
+from edge_tongue.data.audit.problems import obstacle
+from edge_tongue.data.labels.attributes import attribute_matrix
+from edge_tongue.data.labels.read import SPLITS, Columns, Example, MissingPhotos, read_examples
+from edge_tongue.data.splits import TooFewPhotos, leaking, leaks, split_without
+from edge_tongue.models.locator.file import read_locator
+from edge_tongue.report.contact_sheet import contact_sheet
+from edge_tongue.report.destination import Destination
+from edge_tongue.runtime.errors import InputError
+from edge_tongue.runtime.image.files import natural_key, unread_files
+from edge_tongue.runtime.outcomes import Outcome
+
+
+def check(
+    data: str | PathLike[str],
+    *,
+    report: str | PathLike[str] | bool | None = None,
+    attributes: str | PathLike[str] | None = None,
+    columns: Columns | None = None,
+    locate: bool = True,
+    locator: str | PathLike[str] | None = None,
+    seed: int = 0,
+    force: bool = False,
+) -> Findings:
+    """Find all that is wrong with ``data`` (class folders or a label table), and change nothing.
+
+    ``report`` is the contact sheet to write, an .html file, or True for ``check.html``. The other
+    options are ``train``'s.
+    """
+    columns = columns or Columns()
+    examples, missing = _read(Path(data), columns)
+    own_locator = read_locator(locator) if locate and locator else None
+    destination = Destination.checked(report, force, private=True)
+
+    fingerprints = Fingerprints(example.path for example in examples)
+    faults = fingerprints.faults
+    readable = [
+        replace(e, sha256=fingerprints.content(e.path)) for e in examples if e.path not in faults
+    ]
+    judged = Fingerprints(fingerprints.found, own_locator) if own_locator else fingerprints
+    refused = _refused(readable, judged, locate)
+    copies = copies_among(fingerprints)
+    by_path = {example.path: example for example in readable}
+    set_of = {photo: number for number, photos in enumerate(copies) for photo in photos}
+
+    def linked(photos: list[Example]) -> Linked:
+        if len({set_of.get(example.path, example.path) for example in photos}) > 1:
+            return Linked("subject", photos)
+        exact = len({example.sha256 for example in photos}) == 1
+        return Linked("exact copy" if exact else "near duplicate", photos)
+
+    def unusable(status: str) -> list[Unusable]:
+        chosen = ((e, outcome) for e, outcome in refused.items() if outcome.status == status)
+        return [Unusable(e.path, e.label, outcome.advice["en"]) for e, outcome in chosen]
+
+    divided, too_small = [], []
+    obstacles = [_matrix_fault(examples, Path(attributes) if attributes else None, columns)]
+    try:
+        divided = split_without(readable, leaking(readable, copies), seed, copies)
+    except TooFewPhotos as error:
+        too_small = error.labels
+        obstacles.append(str(error))
+    reasons = {example.path: outcome.advice["en"] for example, outcome in refused.items()}
+    undivided = [replace(example, split=None) for example in readable]
+    obstacles.append(obstacle(divided or undivided, reasons, locate))
+
+    findings = Findings(
+        passed=True,
+        class_counts=_class_counts(examples),
+        split_counts={
+            split: _class_counts([example for example in divided if example.split == split])
+            for split in SPLITS
+            if divided
+        },
+        missing=missing,
+        skipped=[str(path) for path in unread_files(Path(data))] if Path(data).is_dir() else [],
+        subjects=len({example.person for example in examples} - {None}),
+        unreadable=[
+            Unusable(e.path, e.label, faults[e.path]) for e in examples if e.path in faults
+        ],
+        no_tongue=unusable("no_tongue"),
+        poor_quality=unusable("poor_quality"),
+        duplicates=[linked([by_path[photo] for photo in photos]) for photos in copies],
+        label_conflicts=[linked(photos) for photos in differently_labelled(readable, copies)],
+        leaks=[linked(photos) for photos in leaks(readable, copies)],
+        too_small=too_small,
+        obstacles=[fault for fault in obstacles if fault],
+    )
+    findings = replace(findings, passed=not any(k.spoils and k.found for k in findings.kinds))
+    if not report:
+        return findings
+    html = contact_sheet(findings, readable, Path(data).resolve().name)
+    return destination.write(html, findings, [Path("check.html")])
+
+
+def _read(data: Path, columns: Columns) -> tuple[list[Example], list[str]]:
+    """The examples whose photos are there, and the names of those that are not."""
+    try:
+        return read_examples(data, columns, by_subject=True), []
+    except MissingPhotos as error:
+        if not error.examples:  # not a finding: the photos are looked for in the wrong place
+            raise
+        return error.examples, error.names
+
+
+def _refused(
+    examples: list[Example], fingerprints: Fingerprints, locate: bool
+) -> dict[Example, Outcome]:
+    """The photos that would give training no crop."""
+    cut_out_already = fingerprints.mostly_small
+    refused: dict[Example, Outcome] = {}
+    for example in examples:
+        found = fingerprints.found[example.path]
+        whole = not locate or (cut_out_already and found.small)
+        outcome = found.outcome_whole if whole else found.outcome
+        if outcome != Outcome.OK:
+            refused[example] = outcome
+    return refused
+
+
+def _matrix_fault(examples: list[Example], attributes: Path | None, columns: Columns) -> str | None:
+    """Such as a stray label among constitutions."""
+    try:
+        attribute_matrix((example.label for example in examples), attributes, columns.encoding)
+    except InputError as error:
+        return str(error)
+    return None
+
+
+def _class_counts(examples: list[Example]) -> dict[str, int]:
+    counts = Counter(example.label for example in examples)
+    return {label: counts[label] for label in sorted(counts, key=natural_key)}

@@ -1,0 +1,36 @@
+"""What the bundles for apps, mobile and web, have in common."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+
+import onnx
+
+from edge_tongue.assets import KITS
+from edge_tongue.compiler.target import Stages, files_of
+from edge_tongue.compiler.whole.join import describe, join
+from edge_tongue.runtime.manifest import Graph, Manifest
+
+MODEL = "model.onnx"
+MODEL_INFO = "model.json"
+
+
+def graphs(stages: Stages, manifest: Manifest) -> Iterator[tuple[Graph, onnx.ModelProto]]:
+    precision = manifest.precision
+    classifier = stages.classifiers[precision]
+    yield Graph(MODEL, "whole", precision), join(stages.locator, classifier, manifest)
+    yield Graph("classifier.onnx", "classify", precision), classifier
+    if stages.locator:
+        yield Graph("locator.onnx", "locate", "fp32"), stages.locator
+
+
+def kit(manifest: Manifest) -> dict[str, bytes]:
+    """The JavaScript module, and the graph's metadata as a file: not every runtime shows it."""
+    info = json.dumps({"file": MODEL, **describe(manifest)}, indent=2, ensure_ascii=False)
+    return {MODEL_INFO: f"{info}\n".encode(), **files_of(KITS / "web" / "module", "js")}
+
+
+def needed(manifest: Manifest) -> list[str]:
+    """The only files of the model that an app ships."""
+    return [MODEL, MODEL_INFO, *(n for n in manifest.checksums if n.startswith("selftest/"))]

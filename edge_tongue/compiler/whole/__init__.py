@@ -1,0 +1,1 @@
+"""Joins the stage graphs into the one graph that a phone runs."""

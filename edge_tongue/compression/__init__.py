@@ -1,0 +1,1 @@
+"""Makes a smaller, faster student of a trained model."""

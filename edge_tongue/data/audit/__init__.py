@@ -1,0 +1,1 @@
+"""Finds duplicates and other problems in labelled photos."""

@@ -1,0 +1,1 @@
+"""Keeps what was computed from each photo on disk."""

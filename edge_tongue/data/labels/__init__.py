@@ -1,0 +1,1 @@
+"""Reads labelled photos from class folders and label tables."""

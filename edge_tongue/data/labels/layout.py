@@ -1,0 +1,264 @@
+"""Works out which row of a label table is its header, and which column is which.
+
+Where two readings are both plausible, it stops and names them.
+"""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from edge_tongue.data.example import NONE, Columns, split_flagged, split_named
+from edge_tongue.data.labels import headers
+from edge_tongue.data.labels.constitutions import constitution
+from edge_tongue.data.labels.photo_names import PhotoFolder, has_photo_ending
+from edge_tongue.data.labels.tables import TOP, Row, is_missing, number, rows_under
+from edge_tongue.runtime.errors import InputError
+from edge_tongue.runtime.text import listing, plain
+
+_FEWEST_IDS = 5  # a graded sign has fewer values
+_MOST_CLASSES = 20
+
+
+@dataclass(frozen=True)
+class Layout:
+    header: Row
+    body: list[Row]
+    image: int
+    labels: list[int]
+    """One column that holds the label, or several one-hot columns named for their classes."""
+    subject: int | None
+    splits: list[int]
+    """One column that names the split, or yes-or-no columns such as ``is_test``."""
+
+    def __str__(self) -> str:
+        subject = [] if self.subject is None else [self.subject]
+        roles = {"Photo": [self.image], "Label": self.labels, "Subject": subject}
+        roles["Split"] = self.splits
+        used = {column for columns in roles.values() for column in columns}
+        roles["Not used"] = [
+            i for i, cell in enumerate(self.header.cells) if cell and i not in used
+        ]
+        return " ".join(
+            f"{role}: {listing((self.header.cells[i] for i in columns), 30) or 'none'}."
+            for role, columns in roles.items()
+        )
+
+
+def find_layout(
+    path: Path, rows: list[Row], options: Columns, photos: PhotoFolder, by_subject: bool
+) -> Layout:
+    header = _find_header(path, rows, options, photos)
+    table = _Table(path, header, rows_under(header, rows, path))
+    if not table.body:
+        raise InputError(f"{path} has a header and no rows.")
+    # What the user asked for is set aside first, so that nothing else can claim it.
+    labels = table.take_labels(options.label) if options.label else None
+    subject = table.take_optional(options.subject, "--subject-column")
+    split = table.take_optional(options.split, "--split-column")
+    image = table.take(options.image, "--image-column") if options.image else table.image(photos)
+    splits = [] if split is None else [split]
+    if not options.split or options.split == NONE:
+        found = table.splits(must_be_one=not options.split)
+        splits = [] if options.split else found
+    if not options.subject:
+        subject = table.subject()
+    labels = labels or table.labels()
+    if by_subject:
+        table.refuse_identifier_as_label(labels)
+        if subject is None and not options.subject:
+            table.ask_about_subjects()
+    return Layout(header, table.body, image, labels, subject, splits)
+
+
+def _find_header(path: Path, rows: list[Row], options: Columns, photos: PhotoFolder) -> Row:
+    """Titles and notes may stand above it. A table with none gets ``column 1``, ``column 2``..."""
+    top = [row for row in rows[:TOP] if row.filled > 1]
+    if not top:
+        raise InputError(
+            f"{path} has one column, and needs two: the photo and its label, with a comma, "
+            "a semicolon or a tab between them."
+        )
+    asked = {plain(name) for name in (options.image, options.label, options.subject) if name}
+    telling = headers.TELLING | asked
+
+    def likeness(row: Row) -> tuple[int, int]:
+        known = sum(plain(cell) in telling for cell in row.cells if cell)
+        return (0 if any(map(has_photo_ending, row.cells)) else known), row.filled
+
+    likeliest = max(top, key=likeness)
+    if likeness(likeliest)[0]:
+        return likeliest
+    for index, row in enumerate(top):
+        if any(has_photo_ending(cell) or photos.find(cell) for cell in row.cells if cell):
+            if index:
+                return top[index - 1]
+            return Row(row.number - 1, [f"column {i + 1}" for i in range(len(row.cells))])
+    return likeliest
+
+
+class _Table:
+    """Hands out columns, each to one role."""
+
+    def __init__(self, path: Path, header: Row, body: list[Row]) -> None:
+        self.path, self.header, self.body = path, header, body
+        self.names = [plain(cell) for cell in header.cells]
+        self.values = [
+            [cell for cell in dict.fromkeys(row.cell(i) for row in body) if not is_missing(cell)]
+            for i in range(len(self.names))
+        ]
+        self.free = list(range(len(self.names)))
+
+    def take(self, name: str, option: str) -> int:
+        found = self._called(name)
+        if not found:
+            raise InputError(
+                f'{self.path} has no column "{name}" for {option}. '
+                f"Its columns are {self._titles(range(len(self.names)))}."
+            )
+        return self._only(found, f'"{name}"', "Rename one.")
+
+    def take_optional(self, name: str | None, option: str) -> int | None:
+        return self.take(name, option) if name and name != NONE else None
+
+    def take_labels(self, option: str) -> list[int]:
+        names = [option] if self._called(option) else option.split(",")
+        return [self.take(name.strip(), "--label-column") for name in names]
+
+    def image(self, photos: PhotoFolder) -> int:
+        found = self._named(headers.IMAGE)
+        if len(found) != 1:
+            found = [i for i in found or self.free if self._names_photos(i, photos)] or found
+        # image_name beside image_path is no choice at all.
+        if len(found) > 1 and self._same_photos(found, photos):
+            self.free = [i for i in self.free if i not in found[1:]]
+            found = found[:1]
+        return self._only(found, "the photo", "Name it with --image-column.")
+
+    def splits(self, must_be_one: bool) -> list[int]:
+        found = self._named(headers.SPLIT) or [i for i in self.free if self._holds_splits(i)]
+        if len(found) > 1 and must_be_one:
+            self._only(found, "the split", "Name it with --split-column.")
+        found = found or [
+            i for i in self.free if split_flagged(self.header.cells[i]) and self._holds_flags(i)
+        ]
+        self.free = [i for i in self.free if i not in found]
+        return found
+
+    def subject(self) -> int | None:
+        found = self._named(headers.SUBJECT) or self._named(headers.SUBJECT_NAME)
+        return self._only(found, "the subject", "Name it with --subject-column.") if found else None
+
+    def labels(self) -> list[int]:
+        fix = "Name it with --label-column; for one-hot columns, all of them: --label-column a,b,c."
+        if named := self._named(headers.LABEL):
+            return [self._only(named, "the label", fix)]
+        flags = [i for i in self.free if self._holds_flags(i)]
+        constitutions = [i for i in flags if constitution(self.header.cells[i])]
+        if len(constitutions) > 1:
+            return self._with_other_classes(constitutions, flags)
+        unlikely = headers.ASIDE | headers.IDENTIFIER | headers.IMAGE | headers.SUBJECT_NAME
+        rest = [i for i in self.free if self.values[i] and self.names[i] not in unlikely]
+        if len(rest) > 1 and set(rest) <= set(flags):
+            return rest
+        return [self._only(sorted(rest, key=self._label_rank), "the label", fix)]
+
+    def refuse_identifier_as_label(self, labels: list[int]) -> None:
+        values = self.values[labels[0]]
+        if len(values) > max(len(self.body) / 2, _MOST_CLASSES):
+            raise InputError(
+                f"The label column {self._titles(labels)} of {self.path} has {len(values)} "
+                f"different values in {len(self.body)} rows, as an id has: {listing(values, 3)}. "
+                "Name the column of classes with --label-column."
+            )
+
+    def ask_about_subjects(self) -> None:
+        """A person's photos in two splits would flatter the model, so an id is never ignored."""
+        if found := [i for i in self.free if self._may_identify(i)]:
+            raise InputError(
+                f"Does a column of {self.path} say whose photo it is: {self._titles(found)}? Its "
+                "values repeat, as a patient's id does. If so, give --subject-column "
+                f"{shlex.quote(self.header.cells[found[0]]) if found[1:] == [] else 'NAME'}, so "
+                "that one person's photos stay in one split. If not, give --subject-column none."
+            )
+
+    def _may_identify(self, column: int) -> bool:
+        values, name = self.values[column], self.names[column]
+        filled = sum(not is_missing(row.cell(column)) for row in self.body)
+        fewest = 2 if name in headers.IDENTIFIER else min(max(_FEWEST_IDS, filled / 100), 30)
+        measurements = sum((number(value) or 0) % 1 != 0 for value in values)
+        return (
+            fewest <= len(values) < filled
+            and name not in headers.NOT_SUBJECT
+            and 2 * measurements < len(values)
+            and not all(map(constitution, values))
+        )
+
+    def _label_rank(self, column: int) -> tuple[bool, ...]:
+        """Sorts the likeliest first: constitutions, then a few words, then a few numbers."""
+        values = self.values[column][:TOP]
+        return (
+            not all(map(constitution, values)),
+            not 2 <= len(values) <= min(_MOST_CLASSES, len(self.body) / 2),
+            all(number(value) is not None for value in values),
+        )
+
+    def _holds_splits(self, column: int) -> bool:
+        """Any other value, such as ``external``, is left for the reader to name, with its row."""
+        named = set(map(split_named, self.values[column]))
+        return len(named - {None}) >= (2 if None in named else 1)
+
+    def _holds_flags(self, column: int) -> bool:
+        """Mostly 0 or 1. A stray value is left for the reader to name, with its row."""
+        cells = [row.cell(column) for row in self.body[:TOP]]
+        return 2 * sum(is_missing(cell) or number(cell) in (0, 1) for cell in cells) > len(cells)
+
+    def _with_other_classes(self, one_hot: list[int], flags: list[int]) -> list[int]:
+        """A yes-or-no column that is set only where ``one_hot`` are not is one more class."""
+        labelled = [row for row in self.body if any(number(row.cell(i)) for i in one_hot)]
+        return [
+            i
+            for i in flags
+            if i in one_hot
+            or (self.names[i] not in headers.ASIDE and not any(number(r.cell(i)) for r in labelled))
+        ]
+
+    def _names_photos(self, column: int, photos: PhotoFolder) -> bool:
+        sample = self.values[column][:TOP]
+        # Row numbers and grades would match 1.jpg and 2.jpg by chance.
+        numbers_count = self.names[column] in headers.IMAGE | headers.IDENTIFIER
+        hits = sum(
+            has_photo_ending(cell)
+            or ((numbers_count or not cell.isdecimal()) and bool(photos.find(cell)))
+            for cell in sample
+        )
+        return 2 * hits > len(sample)
+
+    def _same_photos(self, columns: list[int], photos: PhotoFolder) -> bool:
+        first, *others = columns
+        return all(
+            photos.find(row.cell(first)) == photos.find(row.cell(other))
+            for row in self.body
+            for other in others
+        )
+
+    def _called(self, name: str) -> list[int]:
+        exact = [i for i, cell in enumerate(self.header.cells) if cell == name]
+        return exact or [i for i, known in enumerate(self.names) if known == plain(name)]
+
+    def _named(self, names: Collection[str]) -> list[int]:
+        return [i for i in self.free if self.names[i] in names]
+
+    def _only(self, found: list[int], role: str, fix: str) -> int:
+        if len(found) != 1:
+            raise InputError(
+                f"Which column of {self.path} is {role}: "
+                f"{self._titles(found or range(len(self.names)))}? {fix}"
+            )
+        self.free = [i for i in self.free if i != found[0]]
+        return found[0]
+
+    def _titles(self, columns: Collection[int]) -> str:
+        return listing((self.header.cells[i] for i in columns if self.header.cells[i]), most=30)

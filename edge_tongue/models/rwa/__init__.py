@@ -1,0 +1,1 @@
+"""RWA, the reshaped wavelet attention network (Wen et al. 2024)."""

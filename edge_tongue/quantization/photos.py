@@ -1,0 +1,78 @@
+"""The photos of an export: calibrate on ``train``, choose on ``val``, report on ``test``."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+
+import numpy as np
+
+from edge_tongue.data.cache.crops import Crops, listed, unreadable
+from edge_tongue.data.labels.attributes import match_labels
+from edge_tongue.data.labels.read import Example
+from edge_tongue.quantization.gate import Sample
+from edge_tongue.quantization.recipe import Recipe
+from edge_tongue.runs.run import Run
+from edge_tongue.runtime.errors import InputError
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class GatePhotos:
+    calibration: Sequence[np.ndarray]
+    val: Sample
+
+
+def gate_photos(run: Run, recipe: Recipe) -> GatePhotos:
+    rng = np.random.default_rng(0)
+    train = run.split("train")
+    train = [train[index] for index in rng.permutation(len(train))]
+    count = min(recipe.int8.calibration_photos, max(len(train) // 2, 1))
+    chosen = _taking_classes_in_turn(train)[:count]
+    calibration, val = run.crops(chosen), run.crops(run.split("val"))
+
+    missing = max(recipe.gate.min_photos - len(val), 0)
+    taken = set(chosen)
+    spare = run.crops([e for e in train if e not in taken][:missing], jitter=True)
+    allow_a_few_unreadable(calibration, val, spare)
+    if not (len(calibration) and len(val)):
+        raise InputError("None of the run's calibration photos, or of its val photos, gave a crop.")
+    top_up = [spare.jittered(i % len(spare), rng) for i in range(missing if len(spare) else 0)]
+    return GatePhotos(list(calibration), _sample(run, val, top_up))
+
+
+def held_out(run: Run, photos: GatePhotos) -> Sample | None:
+    """The test split, or None if it has no photo that gives a crop."""
+    crops = run.crops(run.split("test"))
+    allow_a_few_unreadable(crops, read_before=len(photos.calibration) + len(photos.val.labels))
+    return _sample(run, crops, []) if len(crops) else None
+
+
+def _sample(run: Run, crops: Crops, top_up: list[np.ndarray]) -> Sample:
+    # Only a small split is topped up. A large one stays on disk.
+    classes, pixels = run.matrix.classes, [*crops, *top_up] if top_up else crops
+    labels = match_labels(crops.examples, classes)
+    refused = match_labels([refusal.example for refusal in crops.refused], classes)
+    return Sample(pixels, run.probabilities(pixels), labels, refused, classes)
+
+
+def _taking_classes_in_turn(examples: list[Example]) -> list[Example]:
+    """So that the ranges of a rare class's activations are seen too."""
+    by_class: dict[str, list[Example]] = {}
+    for example in examples:
+        by_class.setdefault(example.label, []).append(example)
+    return [example for turn in zip_longest(*by_class.values()) for example in turn if example]
+
+
+def allow_a_few_unreadable(*parts: Crops, read_before: int = 0) -> None:
+    """One photo that was lost since training must not cost the run its export."""
+    faults = unreadable(*parts)
+    if len(faults) > max((read_before + sum(map(len, parts))) / 10, 1):
+        raise InputError(
+            f"{listed(faults)}\nThis needs the run's photos. If they moved, give --data."
+        )
+    if faults:
+        log.warning("These photos cannot be read, and count as refused:\n%s", listed(faults))

@@ -1,0 +1,74 @@
+"""Opens a bundle's graphs in the engine that suits this machine."""
+
+from __future__ import annotations
+
+import logging
+
+from ..bundle import Bundle
+from ..errors import InputError
+from ..pipeline import Pipeline, SingleGraph, Staged
+from .engine import Engine
+from .ort import OrtEngine
+from .trt.board import is_jetson
+from .trt.gpu import NoTensorRT, open_gpu
+from .trt.loader import load_engine
+
+log = logging.getLogger(__name__)
+
+AUTO, TENSORRT, ONNXRUNTIME = BACKENDS = ("auto", "tensorrt", "onnxruntime")
+
+
+def pick_backend(bundle: Bundle, wanted: str = AUTO) -> str:
+    """``auto`` is TensorRT for a bundle that was made for it, where there is a GPU.
+
+    A Jetson has one, so a library that is missing there is an error, and not a quiet fall back to
+    its slow CPU.
+    """
+    if wanted not in BACKENDS:
+        raise InputError(f"There is no engine {wanted}. Give one of: {', '.join(BACKENDS)}.")
+    made_for_it = any(graph.form == TENSORRT for graph in bundle.manifest.graphs)
+    if wanted == TENSORRT and not made_for_it:
+        raise InputError(f"{bundle.folder} is not for TensorRT. Export with --target jetson.")
+    if wanted == ONNXRUNTIME or not made_for_it:
+        return ONNXRUNTIME
+    try:
+        open_gpu()
+    except NoTensorRT as reason:
+        if wanted == TENSORRT or is_jetson():
+            raise
+        log.info("ONNX Runtime will run this on the CPU, since %s", reason)
+        return ONNXRUNTIME
+    return TENSORRT
+
+
+def open_engine(
+    bundle: Bundle,
+    role: str,
+    precision: str | None = None,
+    threads: int | None = None,
+    backend: str = AUTO,
+) -> Engine:
+    graphs = bundle.manifest.find(role, precision)
+    if not graphs:
+        offered = ", ".join(bundle.manifest.precisions)
+        raise InputError(f"{bundle.folder} has no {precision or role} graph. It has: {offered}.")
+    if pick_backend(bundle, backend) == TENSORRT:
+        return load_engine(open_gpu(), bundle, graphs[0])
+    return OrtEngine(bundle.read(graphs[0].file), threads)
+
+
+def open_locator(bundle: Bundle, threads: int | None = None, backend: str = AUTO) -> Engine | None:
+    locates = bundle.manifest.preprocessing.locate
+    return open_engine(bundle, "locate", None, threads, backend) if locates else None
+
+
+def open_pipeline(
+    bundle: Bundle, precision: str | None = None, threads: int | None = None, backend: str = AUTO
+) -> Pipeline:
+    """The single graph where there is one, so that Python answers exactly as the phone will."""
+    manifest = bundle.manifest
+    precision, backend = precision or manifest.precision, pick_backend(bundle, backend)
+    if manifest.find("whole", precision):
+        return SingleGraph(open_engine(bundle, "whole", precision, threads, backend))
+    classifier = open_engine(bundle, "classify", precision, threads, backend)
+    return Staged(classifier, open_locator(bundle, threads, backend), manifest.preprocessing)

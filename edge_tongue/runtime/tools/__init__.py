@@ -1,0 +1,1 @@
+"""The commands that work on a bundle, for the installed program and for a board."""

@@ -1,0 +1,147 @@
+"""What every classifier's training starts with: photos read, split, located and cropped."""
+
+from __future__ import annotations
+
+import logging
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from edge_tongue.data.audit.duplicates import copies_among, differently_labelled
+from edge_tongue.data.audit.fingerprints import SMALLEST_TO_LOCATE, Fingerprints
+from edge_tongue.data.audit.problems import obstacle
+from edge_tongue.data.cache.crops import Crops, Refusal, listed, unreadable
+from edge_tongue.data.labels.attributes import match_labels
+from edge_tongue.data.labels.read import Columns, Example, read_examples
+from edge_tongue.data.splits import assign_splits, leaking, split_without
+from edge_tongue.models.locator.file import read_locator
+from edge_tongue.runtime.errors import InputError
+from edge_tongue.runtime.pipeline import Preprocessing
+from edge_tongue.runtime.text import listing
+
+log = logging.getLogger(__name__)
+
+_MARGIN = 5  # percent; tooth marks lie on the very edge, where a jittered box would cut them off
+_LISTED = 20
+_SEE_CHECK = "`edge-tongue check` shows them all."
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    preprocessing: Preprocessing
+    locator: bytes | None
+    train: Crops
+    val: Crops
+
+    @property
+    def left_out(self) -> list[dict[str, Any]]:
+        """The photos that gave no crop, for the run's record."""
+        return [
+            {"path": str(r.example.path), "status": r.status, "message": r.message}
+            for r in self.train.refused + self.val.refused
+        ]
+
+
+def split_examples(
+    data: Path, columns: Columns, seed: int, vet: Callable[[list[Example]], object] | None = None
+) -> list[Example]:
+    """The examples of ``data`` that a model may be trained and judged on, each with its split.
+
+    No subject is on two sides of it, and no photo, not even by a near duplicate. ``vet`` is shown
+    a first draft before any photo is read, so that what it refuses is refused at once.
+    """
+    examples = read_examples(data, columns, by_subject=True)
+    draft = assign_splits(examples, seed)
+    if vet:
+        vet(draft)
+
+    fingerprints = Fingerprints(example.path for example in examples)
+    if fingerprints.faults:
+        raise InputError(listed(list(fingerprints.faults.values())))
+    examples = [replace(e, sha256=fingerprints.content(e.path)) for e in examples]
+    copies = copies_among(fingerprints)
+    _tell_of_copies(examples, copies)
+    leaks = leaking(examples, copies)
+    _tell_of_leaks(leaks)
+
+    given = {example.split for example in examples if example not in leaks}
+    if given != {None} and (lacking := [name for name in ("val", "test") if name not in given]):
+        log.info("No %s photos are given: drawing them from train.", " or ".join(lacking))
+    return split_without(examples, leaks, seed, copies)
+
+
+def _tell_of_copies(examples: list[Example], copies: list[list[Path]]) -> None:
+    if copies:
+        log.info("Sets of duplicates, each kept on one side of the split: %d.", len(copies))
+    if disputed := differently_labelled(examples, copies):
+        photos = listing((example.path for example in disputed[0]), most=3)
+        message = "Sets of duplicates with different labels: %d, such as %s. %s"
+        log.warning(message, len(disputed), photos, _SEE_CHECK)
+
+
+def _tell_of_leaks(leaks: dict[Example, Example]) -> None:
+    if leaks:
+        counts = Counter(example.split for example in leaks)
+        first, held_out = next(iter(leaks.items()))
+        log.warning(
+            "Photos left out for sharing a subject with a held-out photo, or being a copy of one: "
+            "%s, such as %s, which gives away %s. %s",
+            " and ".join(f"{count} of {split}" for split, count in sorted(counts.items())),
+            *(first.path, held_out.path, _SEE_CHECK),
+        )
+
+
+def prepare(
+    examples: list[Example],
+    classes: list[str],
+    size: int,
+    locate: bool,
+    locator: Path | None,
+    on_black: bool = False,
+) -> TrainingData:
+    """Crop the train and val splits of ``examples``."""
+    _stop_at_obstacle(examples, [], locate)
+    match_labels(examples, classes)
+    preprocessing = Preprocessing(size, locate, on_black and locate, 0 if on_black else _MARGIN)
+    if locate and _cut_out_already([e for e in examples if e.split == "train"]):
+        # The locator stays, or the model would later answer for any whole photo, of anything.
+        log.info("Images under %d px are taken to be cut out already.", SMALLEST_TO_LOCATE)
+        preprocessing = replace(preprocessing, whole_below=SMALLEST_TO_LOCATE)
+    graph = read_locator(locator) if locate else None
+
+    def crops(split: str, jitter: bool) -> Crops:
+        return Crops([e for e in examples if e.split == split], preprocessing, graph, jitter)
+
+    data = TrainingData(preprocessing, graph, crops("train", True), crops("val", False))
+    if faults := unreadable(data.train, data.val):
+        raise InputError(listed(faults))
+    refusals = data.train.refused + data.val.refused
+    _tell_of_refusals(refusals)
+    _stop_at_obstacle(examples, refusals, locate)
+    log.info(
+        "%d classes; %d photos to train on, %d to validate.",
+        len(classes),
+        len(data.train),
+        len(data.val),
+    )
+    return data
+
+
+def _cut_out_already(examples: list[Example]) -> bool:
+    sample = [example.path for example in examples[:: max(1, len(examples) // 15)]]
+    return Fingerprints(sample).mostly_small
+
+
+def _stop_at_obstacle(examples: list[Example], refusals: list[Refusal], locate: bool) -> None:
+    if fault := obstacle(examples, {r.example.path: r.message for r in refusals}, locate):
+        raise InputError(fault)
+
+
+def _tell_of_refusals(refusals: list[Refusal]) -> None:
+    if refusals:
+        lines = [f"  {r.example.path}: {r.status}: {r.message}" for r in refusals[:_LISTED]]
+        log.warning(
+            "Left out, and listed in run.json: %d photos.\n%s", len(refusals), "\n".join(lines)
+        )

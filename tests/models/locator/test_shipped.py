@@ -1,0 +1,106 @@
+"""The graph and weights in the package, run as every pipeline runs them."""
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFilter
+
+from edge_tongue.assets import LOCATOR
+from edge_tongue.data.synthetic.tongue import SIGNS, draw_tongue
+from edge_tongue.models.locator.dataset import box_of, read_set, read_splits
+from edge_tongue.models.locator.scores import box_iou, score
+from edge_tongue.runtime.engines.ort import OrtEngine
+from edge_tongue.runtime.locate import locate
+from edge_tongue.runtime.outcomes import Outcome
+
+
+@pytest.fixture(scope="module")
+def engine():
+    return OrtEngine(LOCATOR.read_bytes(), threads=1)
+
+
+@pytest.fixture(scope="module", params=["drawn", "real"])
+def tongue(request):
+    if request.param == "drawn":
+        return Image.fromarray(draw_tongue(["pale-red"], np.random.default_rng(0))[0])
+    photo = read_set(request.getfixturevalue("real_data") / "mackenzie", {}).split("val")[0]
+    return Image.open(photo.path).convert("RGB")
+
+
+def test_it_is_small_and_names_no_source_file():
+    assert LOCATOR.stat().st_size <= 3_000_000
+    assert b"locator_stage.py" not in LOCATOR.read_bytes()
+
+
+@pytest.mark.parametrize("size", [(128, 128), (320, 320), (640, 480)])
+def test_drawn_tongues_are_found(engine, size):
+    rng = np.random.default_rng(1)
+    for sign in SIGNS:
+        pixels, mask = draw_tongue([sign], rng, size)
+        located = locate(engine, pixels)
+        assert located.outcome == Outcome.OK, sign
+        assert box_iou(located.box, box_of(mask)) > 0.85, sign
+
+
+@pytest.mark.parametrize("colour", ["red", "pink", "hotpink", (205, 110, 120)])
+@pytest.mark.parametrize("ground", ["white", "black", (215, 170, 140)])
+def test_a_pink_oval_is_no_tongue(engine, colour, ground):
+    picture = Image.new("RGB", (400, 400), ground)
+    ImageDraw.Draw(picture).ellipse((110, 80, 290, 330), colour)
+    located = locate(engine, np.asarray(picture))
+    assert located.outcome == Outcome.NO_TONGUE
+    assert not located.mask.any()
+
+
+def blurred_with_noise(image):
+    soft = np.asarray(image.filter(ImageFilter.GaussianBlur(image.width / 40)))
+    return (
+        (soft + np.random.default_rng(0).normal(0, 5, (image.height, image.width, 1)))
+        .clip(0, 255)
+        .astype(np.uint8)
+    )
+
+
+@pytest.mark.parametrize(
+    ("change", "outcome"),
+    [
+        (lambda image: image.resize((3000, 3000), Image.Resampling.BILINEAR), Outcome.OK),
+        (lambda image: image.reduce(3), Outcome.OK),
+        (lambda image: image.rotate(30), Outcome.OK),
+        (lambda image: image.point(lambda level: 0.7 * level), Outcome.OK),
+        (lambda image: image.resize((48, 48)), Outcome.TOO_SMALL),
+        (blurred_with_noise, Outcome.BLURRED),
+        (lambda image: image.filter(ImageFilter.BoxBlur((image.width / 20, 0))), Outcome.BLURRED),
+        (lambda image: image.point(lambda level: level // 6), Outcome.TOO_DARK),
+        (lambda image: image.point(lambda level: 0), Outcome.TOO_DARK),
+        (lambda image: image.point(lambda level: min(3 * level, 255)), Outcome.OVEREXPOSED),
+        (lambda image: image.convert("L").convert("RGB"), Outcome.GREYSCALE),
+        (lambda image: np.asarray(image)[..., ::-1], Outcome.NO_TONGUE),
+    ],
+)
+def test_each_fault_gets_its_own_advice(engine, tongue, change, outcome):
+    assert locate(engine, np.asarray(change(tongue))).outcome == outcome
+
+
+def test_a_small_tongue_is_found_off_centre_in_clutter(engine, tongue):
+    noise = np.random.default_rng(0).integers(256, size=(12, 9, 3), dtype=np.uint8)
+    scene = Image.fromarray(noise).resize((1200, 1600))
+    scene.paste(tongue, (720, 1050))
+    located, alone = (locate(engine, np.asarray(image)) for image in (scene, tongue))
+    assert located.outcome == Outcome.OK
+    assert box_iou(located.box, np.add(alone.box, (720, 1050) * 2)) > 0.9
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 5000), (3, 2)])
+def test_a_sliver_of_a_photo_is_refused(engine, shape):
+    located = locate(engine, np.full((*shape, 3), (200, 90, 100), np.uint8))
+    assert (located.outcome, located.box) == (Outcome.NO_TONGUE, (0, 0, *shape[::-1]))
+
+
+@pytest.mark.parametrize("name", ["tonguexpert", "mackenzie", "biohit", "mouths"])
+def test_held_out_real_photos(engine, real_data, name):
+    splits = read_splits(real_data / name / "shape9.csv") if name == "tonguexpert" else {}
+    scores, _ = score(engine, read_set(real_data / name, splits).split("val")[:100])
+    assert scores.tongues > 20
+    assert scores.found >= 0.98 * scores.tongues
+    assert scores.refused >= 0.98 * scores.others
+    assert name == "mouths" or scores.mean_iou >= 0.95
