@@ -16,10 +16,11 @@ import numpy as np
 
 from edge_tongue.data.cache.crops import Crops
 from edge_tongue.data.labels.read import read_examples
-from edge_tongue.models.chdnet.features import SIZE
-from edge_tongue.models.chdnet.fit import Fitting, Labelled, fit_chdnet
-from edge_tongue.models.chdnet.network import CHDNetConfig
+from edge_tongue.models.chdnet.config import SIZE, CHDNetConfig
+from edge_tongue.models.chdnet.network import CHDNet
+from edge_tongue.models.classifier import Labelled
 from edge_tongue.runtime.pipeline import Preprocessing
+from edge_tongue.runtime.task import Task
 from edge_tongue.runtime.tools.timing import hardware, proc_field
 
 
@@ -30,9 +31,10 @@ def megabytes(field: str) -> float:
 def cost(crops: np.ndarray, labels: np.ndarray) -> tuple[float, float, float, float]:
     """Seconds on the clock and of CPU, the megabytes added, and those of float32 features."""
     photos = Labelled(crops, labels, np.arange(len(labels)), ["rest", "largest"])
-    fit_chdnet(CHDNetConfig(), photos.take(np.arange(30)), Fitting())  # loads the libraries
+    untrained = CHDNet(CHDNetConfig(), [Task("label", photos.classes)])
+    untrained.fit(photos.take(np.arange(30)), "cpu")  # loads the libraries
     memory, wall, cpu = megabytes("VmRSS"), time.perf_counter(), time.process_time()
-    model, _ = fit_chdnet(CHDNetConfig(), photos, Fitting())
+    model, _ = untrained.fit(photos, "cpu")
     seconds = time.perf_counter() - wall, time.process_time() - cpu
     return *seconds, megabytes("VmHWM") - memory, 4e-6 * model.extractor.width * len(labels)
 

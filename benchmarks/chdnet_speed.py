@@ -11,10 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
-from edge_tongue.runs.run import Run
+from edge_tongue.runs.folder import load_run
 from edge_tongue.runtime.bundle import Bundle
-from edge_tongue.runtime.compare import probabilities, shifts
 from edge_tongue.runtime.engines.backends import open_engine
+from edge_tongue.runtime.predictions import classify, shifts
 from edge_tongue.runtime.tools.timing import hardware, interleaved
 
 
@@ -27,9 +27,9 @@ def main() -> None:
     engines = [open_engine(bundle, "classify", threads=1) for bundle in bundles]
     print(hardware(), "|", engines[0].name)
 
-    run = Run.load(arguments.run)
+    run = load_run(arguments.run)
     crops = list(run.crops(run.examples))
-    expected, got = run.probabilities(crops), probabilities(engines[0], crops)
+    expected, got = (o["probabilities"] for o in (run.outputs(crops), classify(engines[0], crops)))
     same = np.count_nonzero(expected.argmax(1) == got.argmax(1))
     moved = shifts(expected, got)
     print(

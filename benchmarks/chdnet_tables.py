@@ -13,14 +13,14 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from edge_tongue.api.train_chdnet import group_numbers
+from edge_tongue.evaluation.cross_validation import Plan, Round
 from PIL import Image
 from skimage.feature import hog, local_binary_pattern
 
-from edge_tongue.api.train_chdnet import group_numbers
 from edge_tongue.data.cache.crops import Crops, listed, unreadable
-from edge_tongue.data.labels.attributes import attribute_matrix, match_labels
 from edge_tongue.data.labels.read import read_examples
-from edge_tongue.evaluation.cross_validation import Plan, Round
+from edge_tongue.data.labels.tasks import attribute_matrix, match_labels
 from edge_tongue.evaluation.detection import Answered, detection
 from edge_tongue.evaluation.results import positive_class
 from edge_tongue.models.chdnet import fit

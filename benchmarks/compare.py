@@ -22,13 +22,14 @@ from benchmarks.engines import Model
 from benchmarks.markdown import print_header, print_row
 from benchmarks.peers import build_peers
 from edge_tongue import Predictor
-from edge_tongue.data.labels.attributes import match_labels
+from edge_tongue.data.labels.tasks import match_labels
 from edge_tongue.evaluation.metrics import REFUSED
+from edge_tongue.runs.folder import load_run
 from edge_tongue.runs.run import Run
 from edge_tongue.runtime.bundle import Bundle
-from edge_tongue.runtime.compare import Z95, Estimate, proportion
 from edge_tongue.runtime.engines.backends import open_locator
 from edge_tongue.runtime.image.files import find_photos
+from edge_tongue.runtime.intervals import Z95, Estimate, proportion
 from edge_tongue.runtime.pipeline import Staged
 from edge_tongue.runtime.tools.timing import hardware, interleaved
 
@@ -127,7 +128,7 @@ def main() -> None:
     parser.add_argument("--work", type=Path, required=True)
     arguments = parser.parse_args()
 
-    test, peers = TestSplit(Run.load(arguments.run)), build_peers(arguments.run, arguments.work)
+    test, peers = TestSplit(load_run(arguments.run)), build_peers(arguments.run, arguments.work)
     seeds = {
         STUDENT: arguments.students,
         MOBILENET: arguments.mobilenets,

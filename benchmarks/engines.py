@@ -26,10 +26,10 @@ class Eager:
         import torch
 
         from benchmarks.literal_rwa import LiteralRWA
-        from edge_tongue.runs.run import Run
+        from edge_tongue.runs.folder import load_run
 
         self.torch, self.threads = torch, threads
-        self.model = LiteralRWA(Run.load(run).model).to(memory_format=torch.channels_last)
+        self.model = LiteralRWA(load_run(run).model).to(memory_format=torch.channels_last)
 
     def run(self, inputs: dict) -> dict:
         self.torch.set_num_threads(self.threads)

@@ -15,7 +15,7 @@ from onnxruntime import quantization as ortq
 from benchmarks.engines import Model
 from benchmarks.literal_rwa import LiteralRWA
 from edge_tongue.compiler.onnx_export import to_onnx
-from edge_tongue.runs.run import Run
+from edge_tongue.runs.folder import load_run
 
 CALIBRATION_PHOTOS = 300  # NNCF's default
 
@@ -30,7 +30,7 @@ class _Reader(ortq.CalibrationDataReader):
 
 def build_peers(folder: Path, work: Path) -> dict[str, Model]:
     """From the run in ``folder``. Files that are in ``work`` already are used as they are."""
-    run = Run.load(folder)
+    run = load_run(folder)
     size, train = run.preprocessing.size, run.split("train")
     drawn = np.random.default_rng(0).permutation(len(train))[:CALIBRATION_PHOTOS]
     crops = [np.array(crop) for crop in run.crops([train[index] for index in drawn])]

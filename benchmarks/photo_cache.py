@@ -21,7 +21,7 @@ from edge_tongue.data.audit.duplicates import candidates
 from edge_tongue.data.audit.similarity import SKETCH
 from edge_tongue.data.cache.crops import Crops
 from edge_tongue.data.cache.store import PLACE
-from edge_tongue.data.labels.read import Example
+from edge_tongue.data.example import Example
 from edge_tongue.runtime.pipeline import Preprocessing
 
 
@@ -42,7 +42,7 @@ def main() -> None:
     print("| | CPU seconds | Peak memory so far, MB |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         os.environ[PLACE] = folder
-        examples = [Example(Path(folder, f"{n}.bmp"), "") for n in range(arguments.photos)]
+        examples = [Example(Path(folder, f"{n}.bmp")) for n in range(arguments.photos)]
         for example in examples:
             Image.fromarray(rng.integers(0, 256, (16, 16, 3), np.uint8)).save(example.path)
         for state in ("Filling the cache", "Opening it again"):

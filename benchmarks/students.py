@@ -14,7 +14,8 @@ from benchmarks.markdown import print_header, print_row
 from edge_tongue.compression.search import views_within
 from edge_tongue.compression.shapes import SHAPES
 from edge_tongue.compression.students import StudentTrainer, as_shipped
-from edge_tongue.runs.run import RUN_FOLDER, Run
+from edge_tongue.runs.folder import load_run
+from edge_tongue.runs.run import RUN_FOLDER
 from edge_tongue.runtime.output import write_folder
 from edge_tongue.training.checkpoint import Checkpoints
 from edge_tongue.training.device import pick_device
@@ -29,7 +30,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     arguments = parser.parse_args()
     teacher, shape, processes = (
-        Run.load(arguments.run),
+        load_run(arguments.run),
         SHAPES[arguments.shape - 1],
         Processes(pick_device()),
     )

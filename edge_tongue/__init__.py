@@ -19,10 +19,9 @@ if TYPE_CHECKING:
     from edge_tongue.api.export import export
     from edge_tongue.api.locate import locate
     from edge_tongue.api.report_benchmarks import report_benchmarks
-    from edge_tongue.api.train_chdnet import train_chdnet
+    from edge_tongue.api.train import train, train_chdnet, train_rwa
     from edge_tongue.api.train_locator import train_locator
-    from edge_tongue.api.train_rwa import train_rwa
-    from edge_tongue.data.labels.read import Columns
+    from edge_tongue.data.example import Columns
     from edge_tongue.runtime.predictor import Prediction, Predictor
     from edge_tongue.runtime.tools.build import build
     from edge_tongue.runtime.tools.verify import verify
@@ -44,6 +43,7 @@ __all__ = [
     "export",
     "locate",
     "report_benchmarks",
+    "train",
     "train_chdnet",
     "train_locator",
     "train_rwa",
@@ -56,6 +56,8 @@ _HOMES = {
     "Prediction": "runtime.predictor",
     "Predictor": "runtime.predictor",
     "build": "runtime.tools.build",
+    "train_chdnet": "api.train",
+    "train_rwa": "api.train",
     "verify": "runtime.tools.verify",
 }
 

@@ -17,7 +17,7 @@ import edge_tongue
 from edge_tongue.cli import main
 from edge_tongue.data.cache.store import cache_folder
 from edge_tongue.data.synthetic.dataset import draw_dataset
-from edge_tongue.runs.run import Run
+from edge_tongue.runs.folder import load_run, save_run
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
@@ -82,11 +82,12 @@ def run_naming(run_of, tmp_path_factory):
     """``run_naming(name)`` is a new copy of the RWA run, in which Damp-heat is called ``name``."""
 
     def copy(name):
-        run, folder = Run.load(run_of("rwa")), tmp_path_factory.mktemp("renamed")
-        names = {label: name if label == "Damp-heat" else label for label in run.matrix.classes}
-        matrix = replace(run.matrix, classes=list(names.values()))
-        examples = [replace(example, label=names[example.label]) for example in run.examples]
-        replace(run, matrix=matrix, examples=examples).save(folder)
+        run, folder = load_run(run_of("rwa")), tmp_path_factory.mktemp("renamed")
+        (task,) = run.tasks
+        names = {label: name if label == "Damp-heat" else label for label in task.classes}
+        run.model.tasks = [replace(task, classes=list(names.values()))]
+        examples = [replace(e, labels={task.name: names[e.label]}) for e in run.examples]
+        save_run(replace(run, examples=examples), folder)
         return folder
 
     return copy

@@ -7,14 +7,17 @@ from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
+
 from edge_tongue.api.evaluate import select
-from edge_tongue.data.example import split_named
-from edge_tongue.data.labels.attributes import match_labels
+from edge_tongue.data.example import Columns, Example, split_named
 from edge_tongue.data.labels.class_names import class_key
 from edge_tongue.data.labels.photo_names import has_photo_ending
-from edge_tongue.data.labels.read import Columns, Example, read_examples
+from edge_tongue.data.labels.read import read_examples
+from edge_tongue.data.labels.tasks import label_indices
 from edge_tongue.runtime.bundle import Bundle
 from edge_tongue.runtime.engines.backends import AUTO
+from edge_tongue.runtime.task import Task
 from edge_tongue.runtime.tools import benchmark as runtime
 from edge_tongue.runtime.tools.folder_labels import folder_labels, photo_folders
 
@@ -35,22 +38,20 @@ def benchmark(
     A model whose engine fails is named in the result's ``failed``, and the others are measured.
     """
     opened = Bundle(bundle)
-    classes = opened.manifest.classes
-    photos, labels = _labelled(Path(data), columns or Columns(), classes) if data else ([], [])
+    tasks = opened.manifest.tasks
+    photos, labels = _labelled(Path(data), columns or Columns(), tasks) if data else ([], None)
     return runtime.benchmark(opened, photos, labels, threads, runs, engine)
 
 
-def _labelled(
-    data: Path, columns: Columns, classes: Sequence[str]
-) -> tuple[list[Path], Sequence[int | None]]:
+def _labelled(data: Path, columns: Columns, tasks: Sequence[Task]) -> tuple[list[Path], np.ndarray]:
     is_photos = data.is_dir() or (data.is_file() and has_photo_ending(data.name))
     if not is_photos or columns != Columns():
         examples = _held_out(read_examples(data, columns))
-        return [example.path for example in examples], match_labels(examples, classes)
+        return [example.path for example in examples], label_indices(examples, tasks)
     found = photo_folders([data])
     splits = {path: next(filter(None, map(split_named, f)), None) for path, f in found.items()}
-    photos = [e.path for e in _held_out([Example(path, "", s) for path, s in splits.items()])]
-    return photos, folder_labels([found[photo] for photo in photos], classes, class_key)
+    photos = [e.path for e in _held_out([Example(path, split=s) for path, s in splits.items()])]
+    return photos, folder_labels([found[photo] for photo in photos], tasks, class_key)
 
 
 def _held_out(examples: list[Example]) -> list[Example]:

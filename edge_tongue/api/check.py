@@ -10,9 +10,11 @@ from pathlib import Path
 from edge_tongue.data.audit.duplicates import copies_among, differently_labelled
 from edge_tongue.data.audit.findings import Findings, Linked, Unusable
 from edge_tongue.data.audit.fingerprints import Fingerprints
-from edge_tongue.data.audit.problems import obstacle
-from edge_tongue.data.labels.attributes import attribute_matrix
-from edge_tongue.data.labels.read import SPLITS, Columns, Example, MissingPhotos, read_examples
+from edge_tongue.data.audit.problems import training_problem
+from edge_tongue.data.example import SPLITS, Columns, Example, classes_of
+from edge_tongue.data.labels.label_table import MissingPhotos
+from edge_tongue.data.labels.read import read_examples
+from edge_tongue.data.labels.tasks import find_tasks
 from edge_tongue.data.splits import TooFewPhotos, leaking, leaks, split_without
 from edge_tongue.models.locator.file import read_locator
 from edge_tongue.report.contact_sheet import contact_sheet
@@ -73,7 +75,7 @@ def check(
         obstacles.append(str(error))
     reasons = {example.path: outcome.advice["en"] for example, outcome in refused.items()}
     undivided = [replace(example, split=None) for example in readable]
-    obstacles.append(obstacle(divided or undivided, reasons, locate))
+    obstacles.append(training_problem(divided or undivided, reasons, locate))
 
     findings = Findings(
         passed=True,
@@ -132,12 +134,12 @@ def _refused(
 def _matrix_fault(examples: list[Example], attributes: Path | None, columns: Columns) -> str | None:
     """Such as a stray label among constitutions."""
     try:
-        attribute_matrix((example.label for example in examples), attributes, columns.encoding)
+        find_tasks(examples, [str(attributes)] if attributes else [], columns.encoding)
     except InputError as error:
         return str(error)
     return None
 
 
 def _class_counts(examples: list[Example]) -> dict[str, int]:
-    counts = Counter(example.label for example in examples)
+    counts = Counter(name for example in examples for name in classes_of(example))
     return {label: counts[label] for label in sorted(counts, key=natural_key)}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+# mypy: disable-error-code="union-attr"
 import logging
 import math
 import time
@@ -10,12 +11,13 @@ from os import PathLike
 from pathlib import Path
 
 from edge_tongue.compression.search import Goal, Search, Student
-from edge_tongue.compression.students import VAL_VIEWS, StudentTrainer
-from edge_tongue.evaluation.metrics import Scores
+from edge_tongue.compression.students import StudentTrainer
+from edge_tongue.evaluation.metrics import Scores, score
 from edge_tongue.models.rwa.network import RWA
 from edge_tongue.report.pages import render
 from edge_tongue.report.tradeoff_plot import tradeoff
-from edge_tongue.runs.run import RUN_FOLDER, Run, newest_run
+from edge_tongue.runs.folder import RUN_FOLDER, load_run, newest_run, save_run
+from edge_tongue.runs.run import Run
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.outcomes import labelled
 from edge_tongue.runtime.output import write_folder
@@ -57,8 +59,8 @@ class Compressed:
             lines += [
                 f"  {student.shape}: {student.latency_ms:.2f} ms and {student.size_mb:.1f} MB; its "
                 f"teacher {self.teacher.latency_ms:.2f} ms and {self.teacher.size_mb:.1f} MB",
-                f"  accuracy over {VAL_VIEWS} views of each val photo "
-                f"{student.val.student_over_views:.1%}; its teacher {self.teacher.over_views:.1%}",
+                f"  accuracy over val "
+                f"{student.val.accuracy.value:.1%}; its teacher {self.teacher.over_views:.1%}",
             ]
         return "\n".join([*lines, f"Report: {self.report}"])
 
@@ -87,7 +89,7 @@ def compress(
     if source.resolve().is_relative_to(out.resolve()):
         raise InputError(f"{out} holds the teacher. Give --out a new folder.")
     log.info("Compressing the run %s.", source)
-    teacher = Run.load(source)
+    teacher = load_run(source)
     if not isinstance(teacher.model, RWA):
         raise InputError(f"Only an RWA can be compressed, and {source} is a {teacher.name} run.")
     if data:
@@ -99,19 +101,19 @@ def compress(
         trainer = StudentTrainer(teacher, seed, processes, checkpoints)
         search = Search(trainer, Goal(keep, max_latency, started + 60 * minutes))
         chosen, reason = search.choose()
-        val = trainer.examiner
+        val = score(trainer.expected)
         result = Compressed(
             run=out,
             report=out / _REPORT,
             chosen=chosen,
             reason=reason,
-            teacher=Teacher(search.teacher_ms, search.teacher_mb, val.scores, val.over_views),
+            teacher=Teacher(search.teacher_ms, search.teacher_mb, val, val.accuracy.value),
             students=list(search.students.values()),
             hardware=hardware(),
             seconds=time.perf_counter() - started,
             note=teacher.note,
         )
-        (_timed(search.runs[chosen.shape], chosen, result) if chosen else teacher).save(folder)
+        save_run(_timed(search.runs[chosen.shape], chosen, result) if chosen else teacher, folder)
         _write_report(folder / _REPORT, result, search.goal)
     checkpoints.discard()
     return result
@@ -127,13 +129,13 @@ def _timed(run: Run, student: Student, result: Compressed) -> Run:
 def _write_report(page: Path, result: Compressed, goal: Goal) -> None:
     teacher = result.teacher
     points = [
-        (str(number), student.latency_ms, student.val.student_over_views, student == result.chosen)
+        (str(number), student.latency_ms, student.val.accuracy.value, student == result.chosen)
         for number, student in enumerate(result.students, start=1)
         if student.val
     ]
     points.append(("teacher", teacher.latency_ms, teacher.over_views, not result.chosen))
     plot = tradeoff(points, goal.keep * teacher.over_views, goal.max_latency)
-    rule = {"most": goal.largest_shift, "views": VAL_VIEWS}
+    rule = {"most": goal.largest_shift}
     page.write_text(render("compress.html", result.note, result=result, plot=plot, **rule), "utf-8")
 
 

@@ -8,9 +8,9 @@ from os import PathLike
 from pathlib import Path
 
 from edge_tongue.api.export import Exported, export
-from edge_tongue.api.train_rwa import Trained, train_rwa
+from edge_tongue.api.train import Trained, train_rwa
 from edge_tongue.data.synthetic.dataset import draw_dataset
-from edge_tongue.runs.run import RUN_FOLDER
+from edge_tongue.runs.folder import RUN_FOLDER
 from edge_tongue.runtime.outcomes import SYNTHETIC
 from edge_tongue.runtime.output import FolderKind, write_folder
 from edge_tongue.runtime.predictor import Prediction, Predictor

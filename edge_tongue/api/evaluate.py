@@ -2,23 +2,29 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from edge_tongue.data.labels.read import SPLITS, Columns, Example, read_examples
-from edge_tongue.evaluation.answers import Answers, ask_bundle, ask_run
+import numpy as np
+
+from edge_tongue.data.cache.crops import unreadable
+from edge_tongue.data.example import SPLITS, Columns, Example
+from edge_tongue.data.labels.read import read_examples
+from edge_tongue.data.labels.tasks import label_indices
 from edge_tongue.evaluation.attributes import attribute_scores
-from edge_tongue.evaluation.cross_validation import Plan
-from edge_tongue.evaluation.detection import detections
+from edge_tongue.evaluation.detection import detections, share
 from edge_tongue.evaluation.metrics import score
 from edge_tongue.evaluation.overlap import Overlap, marked_overlap, overlap
 from edge_tongue.evaluation.reliability import reliability
-from edge_tongue.evaluation.results import CrossValidation, Evaluation, positive_class
+from edge_tongue.evaluation.results import CrossValidation, Evaluation, Plan, positive_class
+from edge_tongue.progress import track
 from edge_tongue.report.destination import Destination, default_pages
 from edge_tongue.runtime.bundle import MANIFEST
 from edge_tongue.runtime.errors import InputError
+from edge_tongue.runtime.predictions import Predictions
 from edge_tongue.runtime.predictor import Predictor
 
 if TYPE_CHECKING:
@@ -68,9 +74,9 @@ def evaluate(
         result, training = _of_bundle(folder, examples, split, positive), {}
     else:
         # This needs PyTorch, which a bundle does not.
-        from edge_tongue.runs.run import Run
+        from edge_tongue.runs.folder import load_run
 
-        run = Run.load(folder)
+        run = load_run(folder)
         result, training = _of_run(run, examples, split, positive, plan), run.training
     if report is False:
         return result
@@ -102,9 +108,23 @@ def _of_bundle(
 ) -> Evaluation:
     split, examples = select(examples, split)
     with Predictor(folder, threads=1) as predictor:
-        positive = positive_class(predictor.manifest.classes, positive)
-        answers = ask_bundle(predictor, examples)
-    return _scored(answers, split, positive, marked_overlap(examples))
+        tasks, labels = predictor.manifest.tasks, label_indices(examples, predictor.manifest.tasks)
+        positive = positive_class(tasks[0].classes, positive)
+        answers = list(
+            track(predictor.predict_many(e.path for e in examples), "Predicting", len(examples))
+        )
+    ok = [answer for answer in answers if answer.status == "ok"]
+    outputs = {
+        n: np.array([list(getattr(a, n).values()) for a in ok])
+        for n in ("probabilities", "attributes")
+        if ok
+    }
+    predictions = Predictions.of(tasks, (answer.status for answer in answers), labels, outputs)
+    faults = [answer.message for answer in answers if answer.status == "error"]
+    seen = marked_overlap(examples)
+    return _scored(
+        predictions, split, positive, seen, faults, predictor.engine, predictor.manifest.note
+    )
 
 
 def _of_run(
@@ -119,35 +139,74 @@ def _of_run(
         examples = [replace(example, split=own.get(example.path)) for example in examples]
     examples = examples or run.examples
     if plan:
-        from edge_tongue.api.cross_validate import cross_validate
-
-        return cross_validate(run, select(examples, split or "all")[1], plan, positive)
+        return _cross_validated(run, select(examples, split or "all")[1], plan, positive)
     split, examples = select(examples, split)
-    positive = positive_class(run.matrix.classes, positive)
-    answers, seen = ask_run(run, examples), overlap(examples, run.examples)
-    return replace(_scored(answers, split, positive, seen), trained_on=seen.train + seen.val)
+    positive = positive_class(run.tasks[0].classes, positive)
+    label_indices(examples, run.tasks)  # an unknown class is refused before the photos are read
+    crops, seen = run.crops(examples), overlap(examples, run.examples)
+    result = _scored(
+        run.predict(crops), split, positive, seen, unreadable(crops), "PyTorch FP32", run.note
+    )
+    return replace(result, trained_on=seen.train + seen.val)
 
 
-def _scored(answers: Answers, split: str, positive: str | None, seen: Overlap) -> Evaluation:
-    truth, matrix, unreadable = answers.truth, answers.matrix, answers.unreadable
-    if len(unreadable) == len(truth):
-        raise InputError(f"No photo can be read. {unreadable[0]} If they have moved, give DATA.")
-    classes = matrix.classes
-    found = detections([answers], classes, positive, len(truth))
+def _cross_validated(
+    run: Run, examples: list[Example], plan: Plan, positive: str | None
+) -> CrossValidation:
+    from edge_tongue.training.checkpoint import Checkpoints
+    from edge_tongue.training.cross_validation import cross_validate
+    from edge_tongue.training.data import photo_groups
+    from edge_tongue.training.distributed import join_processes
+    from edge_tongue.training.loop import Trainer
+
+    processes, crops, groups = join_processes("auto"), run.crops(examples), photo_groups(examples)
+    folds = cross_validate(
+        run, crops, groups, plan, Trainer(plan.seed, processes, Checkpoints(Path(), processes))
+    )
+    pooled, independent = Predictions.joined(folds), len(set(groups.values()))
+    scores, positive = score(pooled), positive_class(pooled.tasks[0].classes, positive)
+    accuracy = share(*independent * np.array([scores.accuracy.value, 1 - scores.accuracy.value]))
+    found = detections(folds, positive, independent)
+    return CrossValidation(
+        plan,
+        len(examples),
+        independent,
+        accuracy,
+        scores.majority_baseline,
+        scores.refused_share,
+        positive,
+        found,
+        unreadable(crops),
+        None,
+        run.note,
+    )
+
+
+def _scored(
+    answers: Predictions,
+    split: str,
+    positive: str | None,
+    seen: Overlap,
+    faults: list[str],
+    engine: str,
+    note: str,
+) -> Evaluation:
+    if len(faults) == len(answers):
+        raise InputError(f"No photo can be read. {faults[0]} If they have moved, give DATA.")
     return Evaluation(
-        **vars(score(truth, answers.answers, classes)),
+        **vars(score(answers)),
         split=split,
-        engine=answers.engine,
+        engine=engine,
         trained_on=None,
         overlap=seen,
-        refusals=answers.refusals,
+        refusals=dict(Counter(answers.status[~answers.answered].tolist())),
         reliability=reliability(answers),
-        attributes=attribute_scores(truth, answers.attributes, matrix.attributes, matrix.rows),
+        attributes=attribute_scores(answers),
         positive=positive,
-        detection=found,
-        unreadable=unreadable,
+        detection=detections([answers], positive, len(answers)),
+        unreadable=faults,
         report=None,
-        note=answers.note,
+        note=note,
     )
 
 

@@ -55,7 +55,7 @@ class Explainer:
             masks = self._reference.run({"crop": crop[None]}).get("attention")
             maps = [] if masks is None else [plots.attention(crop, masks[0])]
             if manifest.attributes:
-                row = manifest.attribute_matrix[manifest.classes.index(prediction.label)]
+                row = manifest.tasks[0].matrix[manifest.classes.index(prediction.label)]
         html = render(
             "explain.html",
             note=manifest.note,

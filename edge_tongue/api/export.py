@@ -13,20 +13,21 @@ from edge_tongue.compiler.bundle_writer import write_bundle
 from edge_tongue.compiler.gating import float_graphs, through_the_gate
 from edge_tongue.compiler.target import Stages, Target
 from edge_tongue.compiler.targets import TARGETS
-from edge_tongue.compression.teacher import Comparison, Examiner
 from edge_tongue.quantization.gate import Parity, rules_out_loss, verdict
+from edge_tongue.quantization.int8 import run_graph
 from edge_tongue.quantization.photos import gate_photos, held_out
 from edge_tongue.quantization.recipe import load_recipe
 from edge_tongue.quantization.search import Trial, measure
 from edge_tongue.report.destination import Destination, default_pages
 from edge_tongue.report.pages import render
-from edge_tongue.runs.run import Run, newest_run
+from edge_tongue.runs.folder import load_run, newest_run
 from edge_tongue.runtime.bundle import MANIFEST_CHECKSUM, Bundle
 from edge_tongue.runtime.engines.backends import ONNXRUNTIME
 from edge_tongue.runtime.errors import CheckFailed, InputError
 from edge_tongue.runtime.manifest import Manifest
 from edge_tongue.runtime.outcomes import labelled
 from edge_tongue.runtime.output import FolderKind, write_folder
+from edge_tongue.runtime.predictions import Comparison, compare
 from edge_tongue.runtime.tools.benchmark import Benchmark, benchmark
 
 log = logging.getLogger(__name__)
@@ -56,21 +57,27 @@ class Exported:
     next_steps: str
 
     def __str__(self) -> str:
-        parity = self.parity[self.precision]
-        photos, refused = parity.fp32.photos, parity.fp32.refused_share
-        return "\n".join(
-            [
-                f"Wrote {self.bundle} in {self.precision.upper()}: {self.verdict}."
-                + labelled(self.note),
-                f"On {photos} {self.split} photos ({refused:.1%} refused):",
-                f"  accuracy {parity.shipped.accuracy}; FP32 {parity.fp32.accuracy}",
-                f"  same top class {parity.closeness.agreement}",
-                f"  mean shift {parity.closeness.shift:.4f}",
-                *([f"  {self.beside_teacher}"] if self.beside_teacher else []),
-                *([f"Report: {self.report}"] if self.report else []),
-                *self.next_steps.splitlines(),
-            ]
-        )
+        lines = [
+            f"Wrote {self.bundle} in {self.precision.upper()}: {self.verdict}.{labelled(self.note)}"
+        ]
+        tasks = self.parity[self.precision].tasks
+        for name, parity in tasks.items():
+            if parity.fp32 and parity.shipped:
+                photos, refused = parity.fp32.photos, parity.fp32.refused_share
+                named = f" of {name}" * (len(tasks) > 1)
+                lines += [
+                    f"On {photos} {self.split} photos{named} ({refused:.1%} refused):",
+                    f"  accuracy {parity.shipped.accuracy}; FP32 {parity.fp32.accuracy}",
+                    f"  same top class {parity.closeness.agreement}",
+                    f"  mean shift {parity.closeness.shift:.4f}",
+                ]
+            if self.beside_teacher and (pair := self.beside_teacher.tasks[name]).accuracy:
+                lines.append(
+                    f"  its teacher {pair.reference_accuracy}; "
+                    f"difference {pair.accuracy_difference:+.1%}"
+                )
+        lines += [f"Report: {self.report}"] * bool(self.report)
+        return "\n".join(lines + self.next_steps.splitlines())
 
 
 def export(
@@ -96,7 +103,7 @@ def export(
     settings = load_recipe(target, Path(recipe) if recipe else None)
     source, out = Path(run or newest_run()), Path(out or Path("bundles", target))
     log.info("Exporting the run %s.", source)
-    trained = Run.load(source)
+    trained = load_run(source)
     if reason := trained.model.why_not_exportable():
         raise InputError(f"The run {source} cannot be exported for {target}: {reason}.")
     if data:
@@ -117,17 +124,17 @@ def export(
         harms = {t.precision: t.harm for t in trials} | {p: c.harm() for p, c in passed.items()}
         beside_teacher = None
         if teacher := trained.teacher:
-            beside_teacher = Examiner(teacher, split).compare(trained, passed[precision].on_cpu)
-        teacher_kept = not beside_teacher or rules_out_loss(
-            beside_teacher.accuracy_difference, beside_teacher.teacher, settings.gate
+            crops = trained.crops(trained.split(split))
+            student = trained.predict(crops, run_graph(passed[precision].on_cpu, crops))
+            beside_teacher = compare(teacher.predict(teacher.crops(crops.requested)), student)
+        teacher_kept = not beside_teacher or all(
+            rules_out_loss(task, settings.gate) for task in beside_teacher.tasks.values()
         )
         verdicts = {p: verdict(parity[p], teacher_kept) for p in passed}
         manifest = Manifest(
             target=target,
             model=trained.name,
-            classes=trained.matrix.classes,
-            attributes=trained.matrix.attributes,
-            attribute_matrix=trained.matrix.rows,
+            tasks=trained.tasks,
             preprocessing=trained.preprocessing,
             precision=precision,
             graphs=[],

@@ -17,7 +17,7 @@ from edge_tongue.compiler.onnx_export import to_onnx
 from edge_tongue.models.locator.dataset import Marked, MarkedSet, read_set, read_splits
 from edge_tongue.models.locator.file import DESCRIPTION, FORMAT_VERSION, GRAPH, WEIGHTS
 from edge_tongue.models.locator.network import BACKBONE, LocatorNet
-from edge_tongue.models.locator.objective import fit
+from edge_tongue.models.locator.objective import LocatorObjective
 from edge_tongue.models.locator.scenes import Scenes
 from edge_tongue.models.locator.scores import LocatorScores, score
 from edge_tongue.models.locator.sources import Source, load_source
@@ -26,9 +26,11 @@ from edge_tongue.models.rwa.backbone import create_backbone
 from edge_tongue.progress import track
 from edge_tongue.runtime.engines.ort import OrtEngine
 from edge_tongue.runtime.errors import InputError, PhotoError
-from edge_tongue.runtime.output import FolderKind, write_folder
+from edge_tongue.runtime.output import FolderKind
 from edge_tongue.runtime.parallel import ordered_map
-from edge_tongue.training.device import pick_device
+from edge_tongue.training.checkpoint import Checkpoints
+from edge_tongue.training.distributed import join_processes
+from edge_tongue.training.loop import Trainer
 
 log = logging.getLogger(__name__)
 
@@ -77,14 +79,16 @@ def train_locator(
     given = read_splits(Path(splits)) if splits else {}
     folders = [data] if isinstance(data, str | PathLike) else data
     sets = [read_set(Path(folder), given) for folder in folders]
-    hardware = pick_device(device)
-    with write_folder(out, FolderKind(DESCRIPTION, (GRAPH, WEIGHTS)), force) as staging:
+    processes = join_processes(device)
+    trainer = Trainer(seed, processes, Checkpoints(Path(out), processes))
+    with trainer.writing(out, FolderKind(DESCRIPTION, (GRAPH, WEIGHTS)), force) as staging:
         scenes, left_out = _scenes(sets, seed, min(_DRAWINGS, steps))
         torch.manual_seed(seed)
         net = LocatorNet(
             create_backbone(BACKBONE, not from_scratch, Path(weights) if weights else None)
         )
-        losses = fit(net, scenes, steps, seed, hardware)
+        objective = LocatorObjective(net, scenes, steps, sets)
+        history = trainer.fit(objective, objective.schedule)["history"]
         (staging / WEIGHTS).write_bytes(safetensors.torch.save(net.state_dict()))
         graph = to_onnx(LocatorStage(net), LocatorStage.example_inputs()).SerializeToString()
         (staging / GRAPH).write_bytes(graph)
@@ -100,7 +104,7 @@ def train_locator(
         description = {
             "format_version": FORMAT_VERSION,
             **settings,
-            "losses": losses,
+            "history": history,
             **asdict(trained),
         }
         (staging / DESCRIPTION).write_text(json.dumps(description, indent=1, default=str) + "\n")

@@ -17,11 +17,11 @@ from edge_tongue.cli import (
     locate,
     predict,
     report,
-    train_chdnet,
+    train,
     train_locator,
-    train_rwa,
     verify,
 )
+from edge_tongue.models.registry import MODELS
 from edge_tongue.runtime.errors import EdgeTongueError, InputError
 
 _TRAIN_EXTRA = {
@@ -45,11 +45,11 @@ app = _group(
     "Tongue-image models, from labelled photos to a phone or a Jetson.\n\n"
     "For research only: it gives no diagnosis."
 )
-train = _group("Train a model on labelled photos.")
-train.command("rwa")(train_rwa.command)
-train.command("chdnet")(train_chdnet.command)
-train.command("locator")(train_locator.command)
-app.add_typer(train, name="train")
+training = _group("Train a model on labelled photos.")
+for model in MODELS:
+    training.command(model)(train.command_for(model))
+training.command("locator")(train_locator.command)
+app.add_typer(training, name="train")
 for module in (
     demo,
     check,

@@ -4,9 +4,11 @@ from typing import Annotated
 from typer import Exit, Option
 
 from edge_tongue.cli import common
+from edge_tongue.data.example import Columns
 from edge_tongue.runtime.errors import CheckFailed
 
 
+@common.with_options(columns=Columns)
 def command(
     data: common.Data,
     report: Annotated[
@@ -15,26 +17,21 @@ def command(
     attributes: Annotated[Path | None, Option(help="A class-by-attribute table.")] = None,
     locate: common.Locate = True,
     locator: common.Locator = None,
-    image_column: common.ImageColumn = None,
-    label_column: common.LabelColumn = None,
-    subject_column: common.SubjectColumn = None,
-    split_column: common.SplitColumn = None,
-    encoding: common.Encoding = None,
-    photos: common.Photos = None,
+    *,
+    columns: common.Values,
     seed: Annotated[int, Option(min=0, help="Seeds the split, as in train.")] = 0,
     force: common.Force = False,
     json: common.Json = False,
 ) -> None:
     """Find bad photos, duplicates and leaks before training."""
-    from edge_tongue import Columns, check
+    from edge_tongue import check
 
-    columns = Columns(image_column, label_column, subject_column, photos, split_column, encoding)
     with common.printed_anyway(json):
         findings = check(
             data,
             report=report or True,
             attributes=attributes,
-            columns=columns,
+            columns=Columns(**columns),
             locate=locate,
             locator=locator,
             seed=seed,

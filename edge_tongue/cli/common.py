@@ -1,14 +1,17 @@
 """The arguments that several commands share, and how a result is printed."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
+from edge_tongue.options import options_of
 from edge_tongue.runtime.errors import InputError, ReportNotWritten
 
 Bundle = Annotated[Path, Argument(help="A folder written by export.", show_default=False)]
@@ -18,17 +21,52 @@ Moved = Annotated[Path | None, Option(help="Where the run's photos have moved to
 RunOut = Annotated[Path, Option(help="The run folder to write.")]
 Json = Annotated[bool, Option("--json", help="Print only JSON on stdout.")]
 Force = Annotated[bool, Option("--force", help="Replace what an earlier command wrote there.")]
-Seed = Annotated[int, Option(min=0, help="Seeds the split and the training.")]
 Device = Annotated[str, Option(help="auto, cpu, cuda, cuda:N or mps.")]
 Engine = Annotated[str, Option(help="auto, tensorrt or onnxruntime.")]
 Locate = Annotated[bool, Option(help="Crop to the tongue. Turn off for images cut out already.")]
+Attributes = Annotated[
+    list[str] | None,
+    Option(help="A class-by-attribute table. For several tasks, TASK=FILE; repeat it."),
+]
+Values = dict[str, Any]
 Locator = Annotated[Path | None, Option(help="Your own locator, from `train locator`.")]
-ImageColumn = Annotated[str | None, Option(help="The table's column of photo names.")]
-LabelColumn = Annotated[str | None, Option(help="The table's column of labels.")]
-SubjectColumn = Annotated[str | None, Option(help="The table's column of subjects, or none.")]
-SplitColumn = Annotated[str | None, Option(help="The table's column of splits, or none.")]
-Encoding = Annotated[str | None, Option(help="A text table's encoding, such as big5 or cp1252.")]
-Photos = Annotated[Path | None, Option(help="The folder that the table's photos are in.")]
+
+
+def with_options(**groups: type) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Replace each named parameter of a command with the options of a dataclass.
+
+    The command is then called with a dict of their values under that name.
+    """
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @wraps(command)
+        def wrapper(**values: Any) -> None:
+            given = {
+                g: {n: values.pop(f"{g}_{n}") for n in options_of(k)} for g, k in groups.items()
+            }
+            command(**values, **given)
+
+        parameters: list[Parameter] = []
+        for name, parameter in signature(command).parameters.items():
+            expanded = _parameters(name, groups[name]) if name in groups else [parameter]
+            parameters += [p.replace(kind=Parameter.KEYWORD_ONLY) for p in expanded]
+        wrapper.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+        wrapper.__annotations__ = {p.name: p.annotation for p in parameters}
+        return wrapper
+
+    return decorate
+
+
+def _parameters(group: str, kind: type) -> Iterator[Parameter]:
+    for name, field in options_of(kind).items():
+        flag, about = name.replace("_", "-"), field.metadata
+        flags = about.get("flag", f"--{flag}/--no-{flag}" if field.type is bool else f"--{flag}")
+        annotation: Any = Annotated[
+            about.get("type", field.type), Option(flags, help=about["help"])
+        ]
+        yield Parameter(
+            f"{group}_{name}", Parameter.KEYWORD_ONLY, default=field.default, annotation=annotation
+        )
 
 
 @contextmanager

@@ -4,8 +4,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from edge_tongue.cli import common
+from edge_tongue.data.example import Columns
 
 
+@common.with_options(columns=Columns)
 def command(
     model: Annotated[Path, Argument(metavar="RUN_OR_BUNDLE")],
     data: Annotated[Path | None, Argument(help="By default, the run's own photos.")] = None,
@@ -19,21 +21,16 @@ def command(
     seed: Annotated[int, Option(min=0, help="Seeds the folds.")] = 0,
     report: Annotated[Path | None, Option(help="The .html page to write the report to.")] = None,
     no_report: Annotated[bool, Option("--no-report", help="Write no report.")] = False,
-    image_column: common.ImageColumn = None,
-    label_column: common.LabelColumn = None,
-    subject_column: common.SubjectColumn = None,
-    split_column: common.SplitColumn = None,
-    encoding: common.Encoding = None,
-    photos: common.Photos = None,
+    *,
+    columns: common.Values,
     force: common.Force = False,
     json: common.Json = False,
 ) -> None:
     """Measure accuracy and write a report, or cross-validate a CHDNet run's settings."""
-    from edge_tongue import Columns, InputError, evaluate
+    from edge_tongue import InputError, evaluate
 
     if report and no_report:
         raise InputError("Give --report or --no-report, not both.")
-    columns = Columns(image_column, label_column, subject_column, photos, split_column, encoding)
     with common.printed_anyway(json):
         evaluation = evaluate(
             model,
@@ -45,7 +42,7 @@ def command(
             contiguous=contiguous,
             seed=seed,
             report=False if no_report else report,
-            columns=columns,
+            columns=Columns(**columns),
             force=force,
         )
     common.show(evaluation, json, unreadable=evaluation.unreadable)

@@ -7,34 +7,27 @@ number whenever it is needed, at whatever size, so no pixels are stored.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
-import torch
 import torch.nn.functional as F
 from PIL import Image
 from timm.optim import Muon
 from torch import Tensor
 
 from edge_tongue.data.cache.crops import Crops
-from edge_tongue.models.rwa.network import RWA, Scores
+from edge_tongue.models.objective import Schedule, mixed_precision
+from edge_tongue.models.rwa.network import RWA
 from edge_tongue.progress import track
 from edge_tongue.runtime.engines.engine import Engine
 from edge_tongue.runtime.parallel import ordered_map
-from edge_tongue.training.objective import Objective
 from edge_tongue.training.recipes import RECIPES
+from edge_tongue.training.supervised import Supervised
 
 PASSES = 2
-RECIPE = replace(
-    RECIPES["default"],
-    name="distillation",
-    learning_rate=1e-3,
-    epochs=lambda photos: PASSES,
-    optimizer=lambda weights, rate: Muon(weights, rate, weight_decay=0.05),
-    averaging=0.05,
-    progressive=False,
-)
+SCHEDULE = Schedule(PASSES, 32, 1e-3, partial(Muon, weight_decay=0.05), averaging=0.05)
 _MIXED = 1 / 3  # of the views. The teacher half remembers its own photos, but not their blends.
 _LABEL_WEIGHT = 0.3  # with more, a student learns the labels by heart
 
@@ -55,7 +48,7 @@ class Views:
     """(views,): how much of the second photo there is. In most views, none."""
 
     @classmethod
-    def of(cls, crops: Crops, labels: Sequence[int], count: int) -> Views:
+    def of(cls, crops: Crops, labels: np.ndarray, count: int) -> Views:
         rng = np.random.default_rng(0)
         photos = [np.resize(rng.permutation(len(crops)), count), rng.choice(len(crops), count)]
         shares = rng.uniform(0, 0.5, count) * (rng.random(count) < _MIXED)
@@ -67,7 +60,10 @@ class Views:
     def draw(self, number: int, size: int) -> np.ndarray:
         """The same box, tilt, mirroring and blend at every size."""
         rng = np.random.default_rng([number, 1])
-        drawn = (RECIPE.augment(self.crops, photo, rng, size) for photo in self.photos[number])
+        drawn = (
+            RECIPES["default"].augment(self.crops, photo, rng, size)
+            for photo in self.photos[number]
+        )
         if share := float(self.shares[number]):
             first, second = map(Image.fromarray, drawn)
             return np.asarray(Image.blend(first, second, share))
@@ -86,33 +82,41 @@ def answers_of(teacher: Engine, views: Views) -> list[np.ndarray]:
     return [np.stack(column) for column in zip(*rows, strict=True)]
 
 
-class Distillation(Objective):
+class Distillation(Supervised):
     def __init__(
-        self, student: RWA, views: Views, answers: Sequence[np.ndarray], temperature: float
+        self,
+        student: RWA,
+        views: Views,
+        val: Crops,
+        answers: Sequence[np.ndarray],
+        temperature: Tensor,
     ) -> None:
         """``temperature`` is the teacher's: with the same attributes, so must the student's be."""
-        super().__init__(student)
-        self.views, self.temperature = views, temperature
+        super().__init__(student, views.crops, val, RECIPES["default"])
+        self.views, self.temperature = views, temperature.tolist()
         self.targets = [views.labels[views.photos], views.shares, *answers]
-        student.start_from_prior(torch.from_numpy(views.labels))
+
+    @property
+    def size(self) -> int:
+        return self.model.config.size
 
     def __len__(self) -> int:
         return len(self.views)
 
-    def batch(
-        self, indices: np.ndarray, rng: np.random.Generator, size: int
-    ) -> tuple[np.ndarray, ...]:
-        crops = ordered_map(lambda number: self.views.draw(number, size), indices)
+    def batch(self, indices: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
+        crops = ordered_map(lambda number: self.views.draw(number, self.size), indices)
         return np.stack(list(crops)), *(target[indices] for target in self.targets)
 
-    def loss(self, scores: Scores, *targets: Tensor) -> Tensor:
+    def forward(self, crops: Tensor, *targets: Tensor) -> Tensor:
         labels, shares, probabilities, attributes = targets
-        logits = scores.logits / self.temperature
+        with mixed_precision(crops.device):
+            scores = self.model.score(crops)
+        logits = scores.logits / self.temperature[0]
         loss = F.kl_div(logits.log_softmax(1), probabilities, reduction="batchmean")
         if scores.attributes is not None:
             loss = loss + (scores.attributes - attributes).square().sum(1).mean()
-        first, second = (F.cross_entropy(logits, column, reduction="none") for column in labels.T)
+        first, second = (F.cross_entropy(logits, c, reduction="none") for c in labels[..., 0].T)
         return loss + _LABEL_WEIGHT * first.lerp(second, shares).mean()
 
-    def content(self) -> Iterator[np.ndarray]:
-        yield from self.targets  # the teacher's answers change with any photo
+    def identity(self) -> object:
+        return super().identity(), len(self.views), self.temperature

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+# mypy: disable-error-code="union-attr"
 import logging
 import math
 import time
@@ -10,9 +11,9 @@ from dataclasses import dataclass, replace
 
 from edge_tongue.compression.shapes import Shape, shapes_for
 from edge_tongue.compression.students import StudentTrainer, as_shipped, latencies
-from edge_tongue.compression.teacher import Comparison
 from edge_tongue.runs.run import Run
 from edge_tongue.runtime.errors import CheckFailed, InputError
+from edge_tongue.runtime.predictions import Comparison
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +37,7 @@ class Goal:
         return LARGEST_SHIFT + max(0.99 - self.keep, 0)
 
     def met_by(self, val: Comparison) -> bool:
-        accurate = val.student_over_views >= self.keep * val.teacher_over_views
+        accurate = val.accuracy.value >= self.keep * val.reference_accuracy.value
         return accurate and val.closeness.shift.value <= self.largest_shift
 
     @property
@@ -123,7 +124,7 @@ class Search:
                     attempt(shape)
         # Accuracy alone would choose by luck. The shift is far steadier.
         merits = {
-            student.shape: student.val.student_over_views - student.val.closeness.shift.value
+            student.shape: student.val.accuracy.value - student.val.closeness.shift.value
             for student in self._within(limit)
             if student.val
         }
@@ -158,7 +159,7 @@ class Search:
                 return None
             run = self.runs[shape] = trainer.teach(shape, views, answers)
             shipped = as_shipped(run)
-            val = trainer.examiner.compare(run, shipped.graph)
+            val = trainer.compare(run, shipped.graph)
             student = replace(self.students[shape], val=val, good=self.goal.met_by(val))
             if shipped.precision != "int8" or shipped.float_layers:  # not what was timed
                 _, ms = latencies([trainer.shipped.graph, shipped.graph])
@@ -166,8 +167,8 @@ class Search:
             self.students[shape] = student
             log.info(
                 "It takes %.2f ms; val accuracy %.1f%% against %.1f%%, shift %.3f: %s.",
-                *(student.latency_ms, 100 * val.student_over_views),
-                *(100 * val.teacher_over_views, val.closeness.shift.value),
+                *(student.latency_ms, 100 * val.accuracy.value),
+                *(100 * val.reference_accuracy.value, val.closeness.shift.value),
                 "good" if student.good else "not good enough",
             )
             return student.good

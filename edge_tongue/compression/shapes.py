@@ -43,7 +43,10 @@ def shapes_for(size: int, widths: Sequence[int]) -> list[Shape]:
 def student_of(teacher: RWA, shape: Shape, crops: Tensor, seed: int) -> RWA:
     """Pruned from the teacher where that is a ResNet of basic blocks, and otherwise random."""
     torch.manual_seed(seed)
-    student = RWA(replace(teacher.config, backbone="slim", widths=shape.widths))
+    student = RWA(
+        replace(teacher.config, backbone="slim", widths=shape.widths, size=shape.size),
+        teacher.tasks,
+    )
     for name in ("mean", "std", "matrix"):
         student.get_buffer(name).copy_(teacher.get_buffer(name))
     if can_prune(teacher, student):

@@ -16,28 +16,26 @@ import torch
 
 from edge_tongue.compiler.gating import float_graphs, through_the_gate
 from edge_tongue.compiler.targets import TARGETS
-from edge_tongue.compression.distillation import PASSES, RECIPE, Distillation, Views, answers_of
+from edge_tongue.compression.distillation import PASSES, SCHEDULE, Distillation, Views, answers_of
 from edge_tongue.compression.pruning import can_prune
 from edge_tongue.compression.shapes import Shape, student_of
-from edge_tongue.compression.teacher import Examiner
-from edge_tongue.data.labels.attributes import match_labels
+from edge_tongue.data.labels.tasks import label_indices
 from edge_tongue.models.rwa.network import RWA
 from edge_tongue.quantization.candidate import Candidate
-from edge_tongue.quantization.int8 import int8_candidates
+from edge_tongue.quantization.int8 import int8_candidates, run_graph
 from edge_tongue.quantization.photos import allow_a_few_unreadable, gate_photos
 from edge_tongue.quantization.recipe import load_recipe
 from edge_tongue.runs.run import Run
 from edge_tongue.runtime.engines.ort import OrtEngine
+from edge_tongue.runtime.predictions import Comparison, compare
 from edge_tongue.runtime.tools.timing import interleaved
 from edge_tongue.training.checkpoint import Checkpoints
 from edge_tongue.training.device import memory_format
 from edge_tongue.training.distributed import Processes
 from edge_tongue.training.loop import Trainer
-from edge_tongue.training.validation import Validation
 
 log = logging.getLogger(__name__)
 
-VAL_VIEWS = 4
 _TARGET = "mobile"
 _TIMED_RUNS = 100
 
@@ -71,12 +69,13 @@ class StudentTrainer:
             checkpoints,
         )
         self.shipped = as_shipped(teacher)
-        self.examiner = Examiner(teacher, "val", VAL_VIEWS)
+        self.val = teacher.crops(teacher.split("val"))
+        self.expected = teacher.predict(self.val)
         self.crops = teacher.crops(teacher.split("train"), jitter=True)
         allow_a_few_unreadable(self.crops)
-        self.labels = match_labels(self.crops.examples, teacher.matrix.classes)
+        self.labels = label_indices(self.crops.examples, teacher.tasks)
         self._engine = OrtEngine(self.shipped.graph.SerializeToString(), threads=1)
-        self._trial = self.views(RECIPE.batch_size)
+        self._trial = self.views(SCHEDULE.batch_size)
 
     def views(self, count: int) -> Views:
         return Views.of(self.crops, self.labels, count)
@@ -100,12 +99,10 @@ class StudentTrainer:
         def cost(shape: Shape) -> float:
             objective = self._objective(self.untrained(shape), self._trial, answers)
             objective.to(self.processes.device, memory_format=memory_format(self.processes.device))
-            optimizer = RECIPE.optimizer(objective.parameters(), RECIPE.learning_rate)
+            optimizer = SCHEDULE.optimizer(objective.parameters(), SCHEDULE.learning_rate)
 
             def step() -> None:
-                batch = objective.batch(
-                    np.arange(len(objective)), np.random.default_rng(0), shape.size
-                )
+                batch = objective.batch(np.arange(len(objective)), np.random.default_rng(0))
                 loss = objective(
                     *(torch.from_numpy(array).to(self.processes.device) for array in batch)
                 )
@@ -137,14 +134,16 @@ class StudentTrainer:
             teacher,
             model=model,
             preprocessing=replace(teacher.preprocessing, size=shape.size),
-            taught_by=(teacher.model, teacher.preprocessing),
+            teacher=replace(teacher, teacher=None),
         )
-        crops = student.crops(student.split("val"))
-        val = Validation(crops, match_labels(crops.examples, teacher.matrix.classes))
-        trainer = Trainer(RECIPE, PASSES, self.seed, self.processes, self.checkpoints)
-        record = trainer.fit(self._objective(model, views, answers), val)
+        trainer = Trainer(self.seed, self.processes, self.checkpoints)
+        record = trainer.fit(self._objective(model, views, answers), SCHEDULE)
         left_out = teacher.training.get("left_out", [])
         return replace(student, training=record | {"views": len(views), "left_out": left_out})
 
     def _objective(self, model: RWA, views: Views, answers: Sequence[np.ndarray]) -> Distillation:
-        return Distillation(model, views, answers, self.teacher.model.temperature.item())
+        return Distillation(model, views, self.val, answers, self.teacher.model.temperature)
+
+    def compare(self, student: Run, graph: onnx.ModelProto) -> Comparison:
+        crops = student.crops(self.val.requested)
+        return compare(self.expected, student.predict(crops, run_graph(graph, crops)))

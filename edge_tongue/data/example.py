@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from edge_tongue.options import option
+from edge_tongue.runtime.task import DEFAULT_TASK
 from edge_tongue.runtime.text import fold, plain
 
 SPLITS = ("train", "val", "test")
@@ -28,12 +31,18 @@ _SPLIT_NAMES = {
 class Example:
     path: Path
     """Absolute."""
-    label: str
+    labels: dict[str, str] = field(default_factory=dict, hash=False)
+    """By task, the class. A task that the photo is not labelled for is left out."""
     split: str | None = None
     """One of ``SPLITS``, or None while no split is given."""
     subject: str | None = None
     sha256: str | None = field(default=None, compare=False)
     """Of its file when it was last read. A run keeps it, since a path can come to hold another."""
+
+    @property
+    def label(self) -> str:
+        """Its labels as one text, for a message."""
+        return ", ".join(self.labels.values())
 
     @property
     def person(self) -> str | None:
@@ -47,17 +56,21 @@ class Example:
 class Columns:
     """The user's answers about a label table. What is None is worked out from the table."""
 
-    image: str | None = None
-    label: str | None = None
-    """One column, or one-hot columns with commas between them."""
-    subject: str | None = None
-    """``none`` says that no column names the person."""
-    photos: Path | None = None
-    """The folder that the photos are under; by default, the table's own."""
-    split: str | None = None
-    """``none`` ignores any column of splits."""
-    encoding: str | None = None
-    """Of a text table, such as ``big5`` or ``cp1252``. UTF-8, UTF-16 and GBK need no name."""
+    image: str | None = option(None, "The table's column of photo names.", flag="--image-column")
+    label: str | Sequence[str] | None = option(
+        None,
+        "The table's column of labels. Repeat it for several tasks; a,b,c is one one-hot task.",
+        flag="--label-column",
+        type=list[str] | None,
+    )
+    subject: str | None = option(
+        None, "The table's column that says whose photo it is, or none.", flag="--subject-column"
+    )
+    photos: Path | None = option(None, "The folder of the photos. By default, the table's own.")
+    split: str | None = option(
+        None, "The table's column of splits, or none.", flag="--split-column"
+    )
+    encoding: str | None = option(None, "A text table's encoding, such as big5 or cp1252.")
 
 
 def split_named(name: str) -> str | None:
@@ -68,3 +81,9 @@ def split_named(name: str) -> str | None:
 def split_flagged(header: str) -> str | None:
     """The split that a yes-or-no column such as ``is_test`` marks, if any."""
     return _SPLIT_NAMES.get(re.sub("^(is|in|use|for|是否)", "", plain(header)))
+
+
+def classes_of(example: Example) -> list[str]:
+    """Its labels, each with its task's name if it has one, so that two tasks' classes differ."""
+    named = example.labels.items()
+    return [label if task == DEFAULT_TASK else f"{task}: {label}" for task, label in named]

@@ -1,19 +1,22 @@
-"""Divides examples into train, val and test, so that nothing held out has been seen."""
+"""Divides examples into train, val and test, or into folds, so that nothing held out is seen."""
 
 from __future__ import annotations
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from edge_tongue.data.example import SPLITS, Example
+import numpy as np
+
+from edge_tongue.data.example import SPLITS, Example, classes_of
 from edge_tongue.data.groups import Groups
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.text import listing
 
 SHARES = {"train": 0.70, "val": 0.15, "test": 0.15}
+_CENTRES = {"test": 0.0, "train": 0.5, "val": 1.0}
 _MOST_NAMED = 8
 
 
@@ -50,7 +53,7 @@ def assign_splits(
 
     if lacking := [split for split in ("val", "test") if split not in given]:
         positions = [position(_identity([examples[i] for i in group]), seed) for group in free]
-        contents = [Counter(examples[i].label for i in group) for group in free]
+        contents = [Counter(c for i in group for c in classes_of(examples[i])) for group in free]
         for group, split in zip(free, _draw(contents, positions, lacking), strict=True):
             for i in group:
                 splits[i] = split
@@ -86,9 +89,10 @@ def leaking(
         given = [example for example in leak if example.split]
         kept = max(given, key=lambda example: SPLITS.index(str(example.split)))
         out |= {example: kept for example in given if example.split != kept.split}
-    trained = {e.label for e in examples if e.split in (None, "train") and e not in out}
-    if lost := [e for e in out if e.split == "train" and e.label not in trained]:
-        labels = sorted({example.label for example in lost})
+    usable = (e for e in examples if e.split in (None, "train") and e not in out)
+    trained = {name for example in usable for name in classes_of(example)}
+    if lost := [e for e in out if e.split == "train" and not trained.issuperset(classes_of(e))]:
+        labels = sorted({name for example in lost for name in classes_of(example)} - trained)
         raise TooFewPhotos(
             f"Every training photo labelled {listing(labels)} shares its subject with a held-out "
             f"photo, or is a copy of one, such as {lost[0].path} and {out[lost[0]].path}. Correct "
@@ -99,8 +103,8 @@ def leaking(
 
 
 def _checked(examples: list[Example]) -> list[Example]:
-    trained = {example.label for example in examples if example.split == "train"}
-    if untrained := sorted({example.label for example in examples} - trained):
+    trained = {name for e in examples if e.split == "train" for name in classes_of(e)}
+    if untrained := sorted({name for e in examples for name in classes_of(e)} - trained):
         raise TooFewPhotos(
             f"No training photo has the label {listing(untrained)}. Put some in train, or "
             "correct the label.",
@@ -119,6 +123,52 @@ def inseparable(examples: Sequence[Example], together: Iterable[Iterable[Path]])
     return [[order[i] for i in group] for group in groups.divide(examples[i].path for i in order)]
 
 
+def group_numbers(examples: Sequence[Example], together: Iterable[Iterable[Path]]) -> np.ndarray:
+    """A number for each photo, which one subject's photos and a photo's copies share."""
+    numbers = np.empty(len(examples), int)
+    for number, members in enumerate(inseparable(examples, together)):
+        numbers[members] = number
+    return numbers
+
+
+def assign_folds(
+    classes: Sequence[Collection[str]], groups: np.ndarray, count: int, seed: int | None
+) -> np.ndarray:
+    """Each photo's fold, from its ``classes`` and its group. Every fold gets every class.
+
+    With no seed the folds are contiguous: each class is cut into runs in the photos' order, so that
+    consecutive shots of one person mostly stay together even where no subject is given.
+    """
+    sizes = Counter(name for names in classes for name in names)
+    held: dict[int, set[str]] = defaultdict(set)
+    for group, names in zip(groups.tolist(), classes, strict=True):
+        held[group].update(names)
+    strata = defaultdict(list)
+    for group, names in held.items():  # a group is stratified by its rarest class
+        strata[min(names, key=lambda name: (sizes[name], name))].append(group)
+    fold_of: dict[int, int] = {}
+    for _, members in sorted(strata.items()):
+        if seed is not None:
+            members.sort(key=lambda group: position(str(group), seed))
+        # Continuing from the last class's final fold spreads the remainders evenly.
+        folds = np.sort((len(fold_of) + np.arange(len(members))) % count)
+        fold_of.update(zip(members, folds.tolist(), strict=True))
+    for name in sizes:
+        if (reached := len({fold_of[g] for g, names in held.items() if name in names})) < count:
+            raise InputError(
+                f'The photos labelled "{name}" fill only {reached} of {count} folds, since one '
+                "subject's photos and a photo's copies stay together. Add photos, merge or remove "
+                "the class, or use fewer folds."
+            )
+    return np.array([fold_of[group] for group in groups.tolist()])
+
+
+def split_at(position: float, shares: Mapping[str, float]) -> str:
+    """The lowest positions are test and the highest val, each with its share."""
+    held_out = (split for split in shares if split != "train")
+    return next((s for s in held_out if abs(position - _CENTRES[s]) < shares[s]), "train")
+
+
 def position(identity: str, seed: int) -> float:
     """A number from 0 to 1 that is as good as random, and depends on nothing else."""
     digest = hashlib.sha256(f"{seed} {identity}".encode(errors="surrogateescape")).digest()
@@ -134,16 +184,12 @@ def _identity(group: list[Example]) -> str:
 def _draw(groups: list[Counter[str]], positions: list[float], drawn: list[str]) -> list[str]:
     """A split for each group of photos, which is given as its count of each class.
 
-    The lowest positions are test and the highest val. Where that leaves a class with under half of
-    its share of a split, or with nothing, the groups that lie nearest are moved there.
+    Where the positions leave a class with under half of its share of a split, or with nothing, the
+    groups that lie nearest are moved there.
     """
     total = SHARES["train"] + sum(SHARES[split] for split in drawn)
     shares = {split: SHARES[split] / total for split in (*reversed(drawn), "train")}
-    centres = {"test": 0.0, "train": 0.5, "val": 1.0}
-    splits = [
-        next((split for split in drawn if abs(at - centres[split]) < shares[split]), "train")
-        for at in positions
-    ]
+    splits = [split_at(at, shares) for at in positions]
     holders = defaultdict(list)
     for index, group in enumerate(groups):
         for label in group:
@@ -158,7 +204,7 @@ def _draw(groups: list[Counter[str]], positions: list[float], drawn: list[str]) 
     for label in sorted(holders, key=lambda label: (len(holders[label]), label)):
         settled.add(label)
         for split in shares:
-            for index in sorted(holders[label], key=lambda i: abs(positions[i] - centres[split])):
+            for index in sorted(holders[label], key=lambda i: abs(positions[i] - _CENTRES[split])):
                 if counts[label, split] >= least(label, split):
                     break
                 source = splits[index]

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+
+from edge_tongue.runtime.predictions import Predictions
 
 
 @dataclass(frozen=True)
@@ -18,20 +19,12 @@ class AttributeScores:
     """The mean absolute difference, over the answered photos."""
 
 
-def attribute_scores(
-    truth: np.ndarray,
-    predicted: np.ndarray,
-    names: Sequence[str],
-    matrix: Sequence[Sequence[float]],
-) -> dict[str, AttributeScores]:
-    """``predicted`` is (photos, attributes), NaN where refused; ``matrix`` (classes, attributes).
-
-    Empty if the model has no attributes, or answered no photo.
-    """
-    answered = ~np.isnan(predicted).any(1)
-    if not (names and answered.any()):
+def attribute_scores(predictions: Predictions) -> dict[str, AttributeScores]:
+    """Of one task's labelled photos. Empty if it has no attributes, or no photo was answered."""
+    (task,), answered = predictions.tasks, predictions[predictions.answered]
+    if not (task.attributes and len(answered)):
         return {}
-    truth, predicted, rows = truth[answered], predicted[answered], np.array(matrix, float)
+    truth, rows = answered.truth, np.array(task.matrix, float)
     photos = np.bincount(truth, minlength=len(rows))
 
     def scores(true: np.ndarray, values: np.ndarray) -> AttributeScores:
@@ -39,4 +32,4 @@ def attribute_scores(
         means = [float(t / n) if n else None for t, n in zip(totals, photos, strict=True)]
         return AttributeScores(true.tolist(), means, float(np.abs(values - true[truth]).mean()))
 
-    return dict(zip(names, map(scores, rows.T, predicted.T), strict=True))
+    return dict(zip(task.attributes, map(scores, rows.T, answered.attributes.T), strict=True))

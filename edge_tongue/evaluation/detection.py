@@ -11,8 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from edge_tongue.evaluation import roc
-from edge_tongue.evaluation.metrics import REFUSED
-from edge_tongue.runtime.compare import Estimate, proportion
+from edge_tongue.runtime.intervals import Estimate, proportion
+from edge_tongue.runtime.predictions import Predictions
 
 MEASURES = {
     "accuracy": ("Accuracy", ".1%"),
@@ -27,31 +27,6 @@ MEASURES = {
 """By field of ``Detection``: its title and its format."""
 
 _DRAWS = 20_000
-
-
-@dataclass(frozen=True)
-class Answered:
-    """Some photos' true classes, and the probabilities that a model gave them."""
-
-    truth: np.ndarray
-    probabilities: np.ndarray
-    """(photos, classes). A refused photo's row is NaN."""
-
-    @classmethod
-    def joined(cls, parts: Sequence[Answered]) -> Answered:
-        return cls(
-            np.concatenate([part.truth for part in parts]),
-            np.concatenate([part.probabilities for part in parts]),
-        )
-
-    @property
-    def answers(self) -> np.ndarray:
-        return np.where(np.isnan(self.probabilities[:, 0]), REFUSED, self.probabilities.argmax(1))
-
-    def ranking(self, positive: int) -> tuple[np.ndarray, np.ndarray]:
-        """Which photos are positive, and their scores. A refusal gets the worst there could be."""
-        actual, scores = self.truth == positive, self.probabilities[:, positive]
-        return actual, np.where(np.isnan(scores), np.where(actual, -1, 2), scores)
 
 
 @dataclass(frozen=True)
@@ -81,43 +56,49 @@ class Detection:
 
 
 def detections(
-    folds: Sequence[Answered], classes: Sequence[str], positive: str | None, independent: int
+    folds: Sequence[Predictions], positive: str | None, independent: int
 ) -> list[Detection]:
     """Of the positive class, or with none, of each class in turn against the rest."""
-    chosen = [index for index, name in enumerate(classes) if positive in (None, name)]
-    return [detection(folds, classes, index, independent) for index in chosen]
+    chosen = [
+        index for index, name in enumerate(folds[0].tasks[0].classes) if positive in (None, name)
+    ]
+    return [detection(folds, index, independent) for index in chosen]
 
 
-def detection(
-    folds: Sequence[Answered], classes: Sequence[str], positive: int, independent: int
-) -> Detection:
+def detection(folds: Sequence[Predictions], positive: int, independent: int) -> Detection:
     """Of one set of answers, or of all the folds of a cross-validation.
 
     The intervals are those of ``independent`` photos, however many answers there are: asking
     about the same people again tells nothing more about other people.
     """
-    pooled = Answered.joined(folds)
+    pooled = Predictions.joined(folds)
     weight = independent / len(pooled.truth)
     actual = pooled.truth == positive
-    called = np.where(pooled.answers == REFUSED, ~actual, pooled.answers == positive)
+    called = np.where(pooled.answered, pooled.answers == positive, ~actual)
     majority = np.full(len(actual), np.bincount(pooled.truth).argmax() == positive)
     baseline = {k: e.value if e else None for k, e in _measures(actual, majority, weight).items()}
 
     area, curve, deviation = None, [], []
     if actual.any() and not actual.all():
-        rankings = [fold.ranking(positive) for fold in folds]
+        rankings = [_ranking(fold, positive) for fold in folds]
         mean = float(np.mean([roc.auc(*ranking) for ranking in rankings]))
         area = roc.auc_interval(mean, weight * actual.sum(), weight * (~actual).sum())
         curves = np.array([roc.sampled_curve(*ranking) for ranking in rankings])
         curve, deviation = curves.mean(0).round(4).tolist(), curves.std(0).round(4).tolist()
     return Detection(
-        classes[positive],
+        pooled.tasks[0].classes[positive],
         **_measures(actual, called, weight),
         auc=area,
         baseline=baseline | {"auc": 0.5 if area else None},
         roc=curve,
         roc_deviation=deviation,
     )
+
+
+def _ranking(fold: Predictions, positive: int) -> tuple[np.ndarray, np.ndarray]:
+    """Which photos are positive, and their scores. A refusal gets the worst possible score."""
+    actual = fold.truth == positive
+    return actual, np.where(fold.answered, fold.probabilities[:, positive], np.where(actual, -1, 2))
 
 
 def share(hits: float, misses: float) -> Estimate | None:

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from edge_tongue.runtime.compare import Estimate, proportion
+from edge_tongue.runtime.intervals import Estimate, proportion
+from edge_tongue.runtime.predictions import NO_CLASS, Predictions
 from edge_tongue.runtime.text import listing
-
-REFUSED = -1
-"""The answer for a photo that got no label."""
 
 
 @dataclass(frozen=True)
@@ -56,17 +53,15 @@ class Scores:
         return f"These photos do not show that the balanced accuracy is better than {chance}."
 
 
-def answers(probabilities: np.ndarray, refused: int = 0) -> np.ndarray:
-    """Each row's top class, followed by ``refused`` refusals."""
-    return np.concatenate([probabilities.argmax(1), np.full(refused, REFUSED)])
-
-
 def class_balance(truth: np.ndarray) -> np.ndarray:
     """Weights of the photos under which every class counts the same."""
     return 1 / np.bincount(truth)[truth]
 
 
-def score(truth: np.ndarray, predicted: np.ndarray, classes: Sequence[str]) -> Scores:
+def score(predictions: Predictions) -> Scores:
+    """Of one task's labelled photos."""
+    known, classes = predictions.labelled, predictions.tasks[0].classes
+    truth, predicted = known.truth, known.answers
     confusion = np.zeros((len(classes), len(classes) + 1), int)
     np.add.at(confusion, (truth, predicted), 1)
     hits, photos, answered = confusion.diagonal(), confusion.sum(1), confusion.sum(0)
@@ -83,7 +78,7 @@ def score(truth: np.ndarray, predicted: np.ndarray, classes: Sequence[str]) -> S
         accuracy=proportion(hits.sum(), len(truth)),
         balanced_accuracy=_mean_of([c.recall for c in per_class.values() if c.recall]),
         majority_baseline=float(photos.max() / len(truth)),
-        refused_share=float(answered[REFUSED] / len(truth)),
+        refused_share=float(answered[NO_CLASS] / len(truth)),
         per_class=per_class,
         confusion=confusion.tolist(),
         never_predicted=[name for name, c in per_class.items() if c.photos and not c.precision],

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from edge_tongue.data.audit.duplicates import copies_among
 from edge_tongue.data.audit.fingerprints import Fingerprints
+from edge_tongue.data.example import Example
 from edge_tongue.data.labels.class_names import class_key
-from edge_tongue.data.labels.read import Example
 
 _USED = ("train", "val")
 

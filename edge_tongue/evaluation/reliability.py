@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edge_tongue.evaluation.detection import Answered
-from edge_tongue.evaluation.metrics import REFUSED
-from edge_tongue.runtime.compare import Estimate, proportion
+from edge_tongue.runtime.intervals import Estimate, proportion
+from edge_tongue.runtime.predictions import Predictions
 
 BINS = 10
 _DRAWS = 20_000
@@ -40,9 +39,9 @@ class Reliability:
     """Empty ones are left out."""
 
 
-def reliability(answered: Answered) -> Reliability | None:
+def reliability(answered: Predictions) -> Reliability | None:
     """None if every photo was refused."""
-    given = answered.answers != REFUSED
+    given = answered.answered
     if not given.any():
         return None
     top, right = answered.probabilities[given].max(1), (answered.answers == answered.truth)[given]

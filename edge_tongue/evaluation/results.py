@@ -8,16 +8,42 @@ from pathlib import Path
 
 from edge_tongue.data.labels.class_names import class_key
 from edge_tongue.evaluation.attributes import AttributeScores
-from edge_tongue.evaluation.cross_validation import Plan
 from edge_tongue.evaluation.detection import Detection
 from edge_tongue.evaluation.metrics import Scores
 from edge_tongue.evaluation.overlap import Overlap
 from edge_tongue.evaluation.reliability import Reliability
-from edge_tongue.runtime.compare import Estimate
 from edge_tongue.runtime.errors import InputError
+from edge_tongue.runtime.intervals import Estimate
 from edge_tongue.runtime.outcomes import labelled
 from edge_tongue.runtime.text import listing
 from edge_tongue.runtime.tools.display import table
+
+_MOST_REPEATS = 100
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Of a cross-validation. By default it is the CHDNet paper's 10 × 5."""
+
+    folds: int = 5
+    repeats: int = 10
+    contiguous: bool = False
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.folds < 2:
+            raise InputError(f"--folds must be 2 or more, not {self.folds}.")
+        if not 1 <= self.repeats <= _MOST_REPEATS:
+            raise InputError(f"--repeats must be from 1 to {_MOST_REPEATS}, not {self.repeats}.")
+        if self.seed < 0:
+            raise InputError(f"--seed must be 0 or more, not {self.seed}.")
+
+    @property
+    def order(self) -> str:
+        return "contiguous" if self.contiguous else "shuffled"
+
+    def __str__(self) -> str:
+        return f"{self.repeats} × {self.folds} {self.order} folds"
 
 
 @dataclass(frozen=True)

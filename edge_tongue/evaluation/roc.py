@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from edge_tongue.runtime.compare import Z95, Estimate
+from edge_tongue.runtime.intervals import Z95, Estimate
 
 FALSE_POSITIVE_RATES = np.linspace(0, 1, 101)
 """Where curves are sampled, so that those of different folds can be averaged."""

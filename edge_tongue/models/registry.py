@@ -1,10 +1,23 @@
-"""The classifiers, by the name that runs and bundles store."""
+"""The classifiers that ``train`` offers, by the name that runs and bundles store."""
 
-from edge_tongue.models.chdnet.network import CHDNet
-from edge_tongue.models.classifier import Classifier
-from edge_tongue.models.rwa.network import RWA
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
 
-MODELS: dict[str, type[Classifier]] = {
-    "rwa": RWA,
-    "chdnet": CHDNet,
+from edge_tongue.models.chdnet.config import CHDNetConfig
+from edge_tongue.models.config import Config
+from edge_tongue.models.rwa.config import RWAConfig
+
+
+class Entry(NamedTuple):
+    config: type[Config]
+    classifier: str
+    """``module:class``. It is imported on first use, since it needs PyTorch."""
+
+    def load(self) -> Any:
+        return resolve_name(self.classifier)
+
+
+MODELS = {
+    "rwa": Entry(RWAConfig, "edge_tongue.models.rwa.network:RWA"),
+    "chdnet": Entry(CHDNetConfig, "edge_tongue.models.chdnet.network:CHDNet"),
 }

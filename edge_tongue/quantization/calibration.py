@@ -7,10 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import onnx
+import onnx_ir as ir
 import torch
 from numpy.lib.stride_tricks import sliding_window_view
 
 from edge_tongue.progress import track
+from edge_tongue.quantization.graphs import finished
 from edge_tongue.quantization.layers import Layer
 from edge_tongue.runtime.engines.ort import OrtEngine
 
@@ -36,11 +38,10 @@ def calibrate(
     quantile: float,
 ) -> Statistics:
     """``tensors`` must include the input of each of ``layers``."""
-    probe = onnx.ModelProto()
-    probe.CopyFrom(model)
-    del probe.graph.output[:]
-    probe.graph.output.extend(onnx.ValueInfoProto(name=name) for name in tensors)
-    engine = OrtEngine(probe.SerializeToString())
+    probe = ir.from_proto(model)
+    by_name = ir.convenience.create_value_mapping(probe.graph)
+    probe.graph.outputs[:] = [by_name[name] for name in tensors]
+    engine = OrtEngine(finished(probe).SerializeToString())
 
     rng = np.random.default_rng(0)
     extremes: dict[str, list[tuple[float, float]]] = {name: [] for name in tensors}
@@ -63,9 +64,9 @@ def calibrate(
 
 def _patches(layer: Layer, tensor: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """A sample of what the layer's kernel sees of (N, C, H, W): (patches, C * kh * kw)."""
-    top, left, bottom, right = layer.setting("pads", [0, 0, 0, 0])
-    down, across = layer.setting("strides", [1, 1])
-    gaps = layer.setting("dilations", [1, 1])
+    top, left, bottom, right = layer.attributes.get("pads", [0, 0, 0, 0])
+    down, across = layer.attributes.get("strides", [1, 1])
+    gaps = layer.attributes.get("dilations", [1, 1])
     span = (np.array(layer.weight.shape[2:]) - 1) * gaps + 1
     padded = np.pad(tensor, ((0, 0), (0, 0), (top, bottom), (left, right)))
     windows = sliding_window_view(padded, tuple(span), axis=(2, 3))

@@ -1,32 +1,34 @@
 """The parity gate: judges a graph's probabilities against PyTorch FP32's on the same crops."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from edge_tongue.data.cache.crops import CropSet
-from edge_tongue.evaluation.metrics import Scores, answers, class_balance, score
-from edge_tongue.evaluation.paired import accuracy_difference, drop_p_value
+from edge_tongue.evaluation.metrics import Scores, class_balance, score
 from edge_tongue.quantization.recipe import Limits
-from edge_tongue.runtime.compare import Z95, Closeness, Estimate, closeness, shifts
+from edge_tongue.runtime.intervals import Z95, Estimate
+from edge_tongue.runtime.predictions import (
+    Closeness,
+    Comparison,
+    Outputs,
+    Predictions,
+    compare,
+    shifts,
+    with_tasks,
+)
 
 _ROUNDING = 1e-4  # a graph this close on every photo computes the same function
+_DRAWS = 20_000
 
 
 @dataclass(frozen=True)
 class Sample:
-    """Photos to judge on."""
+    """Photos to judge on. Those with no label count only for the shift and the top class."""
 
-    crops: CropSet
-    reference: np.ndarray
-    """PyTorch FP32's probabilities, a row a crop."""
-    labels: list[int]
-    """Of the first crops. Any further crops are a top-up, and do not count toward accuracy."""
-    refused: list[int]
-    """The labels of the photos that gave no crop. They count as wrong for both models."""
-    classes: list[str]
+    crops: Iterable[np.ndarray]
+    reference: Predictions
+    """PyTorch FP32's answers."""
 
 
 @dataclass(frozen=True)
@@ -41,13 +43,17 @@ class Check:
 
 @dataclass(frozen=True)
 class Parity:
+    """Of the first task, but ``confirmed`` and ``checks`` cover all tasks."""
+
     closeness: Closeness
-    fp32: Scores
-    shipped: Scores
-    accuracy_difference: Estimate
+    fp32: Scores | None
+    """None for a task with no label among the photos, as are the next two."""
+    shipped: Scores | None
+    accuracy_difference: Estimate | None
     confirmed: bool
     """Whether the interval is narrow enough to show that the accuracy limit is kept."""
     checks: list[Check]
+    tasks: dict[str, "Parity"] = field(default_factory=dict)
 
     @property
     def failures(self) -> list[str]:
@@ -66,58 +72,90 @@ def verdict(held_out: Parity, teacher_kept: bool = True) -> str:
     return f"passed the gate; accuracy parity {'' if held_out.confirmed else 'un'}confirmed"
 
 
-def rules_out_loss(difference: Estimate, reference: Scores, limits: Limits) -> bool:
-    """Whether the interval of a difference in accuracy lies wholly within the limit."""
-    return difference.low >= (limits.min_accuracy_ratio - 1) * reference.accuracy.value
+def rules_out_loss(compared: Comparison, limits: Limits) -> bool:
+    """Whether the interval of the difference in accuracy lies wholly within the limit."""
+    difference, reference = compared.accuracy_difference, compared.reference_accuracy
+    if not (difference and reference):
+        return False
+    return difference.low >= (limits.min_accuracy_ratio - 1) * reference.value
 
 
-def judge(sample: Sample, probabilities: np.ndarray, limits: Limits) -> Parity:
-    close = closeness(sample.reference, probabilities)
-    truth = np.array(sample.labels + sample.refused)
-    before, after = (
-        answers(rows[: len(sample.labels)], len(sample.refused))
-        for rows in (sample.reference, probabilities)
+def judge(sample: Sample, outputs: Outputs, limits: Limits) -> Parity:
+    reference = sample.reference
+    graph = Predictions.of(reference.tasks, reference.status, reference.labels, outputs).by_task()
+    limits = replace(limits, significance=limits.significance / len(graph))  # Bonferroni
+    tasks = {name: _judge_task(p, graph[name], limits) for name, p in reference.by_task().items()}
+    checks = [
+        replace(check, name=f"{name}: {check.name}") if len(tasks) > 1 else check
+        for name, parity in tasks.items()
+        for check in parity.checks
+    ]
+    return replace(
+        with_tasks(tasks), checks=checks, confirmed=all(p.confirmed for p in tasks.values())
     )
-    fp32, shipped = score(truth, before, sample.classes), score(truth, after, sample.classes)
-    gains = (after == truth).astype(int) - (before == truth)
 
-    def kept(name: str, was: Estimate, now: Estimate, weights: np.ndarray | int) -> Check:
-        p_value = drop_p_value(gains * weights)
-        least = limits.min_accuracy_ratio * was.value
-        error = float(np.linalg.norm(gains * weights) / np.sum(weights * np.ones(len(gains))))
-        return Check(
-            name,
-            f"{now.value:.1%} against {was.value:.1%} (p = {p_value:.2f})",
-            f"{limits.min_accuracy_ratio:.0%} of FP32's, unless p ≥ {limits.significance:g}",
-            now.value >= least or p_value >= limits.significance,
-            now.value + Z95 * error < least and p_value < limits.significance,
-        )
 
-    shift, agreement = close.shift.value, close.agreement.value
+def _judge_task(before: Predictions, after: Predictions, limits: Limits) -> Parity:
+    compared = compare(before, after)
+    shift, agreement = compared.closeness.shift, compared.closeness.agreement
+    most, least = limits.max_shift, limits.min_agreement
     checks = [
         Check(
             "mean shift",
-            f"{shift:.4f}",
-            f"at most {limits.max_shift:g}",
-            shift <= limits.max_shift,
-            close.shift.low > limits.max_shift,
+            f"{shift.value:.4f}",
+            f"at most {most:g}",
+            shift.value <= most,
+            shift.low > most,
         ),
         Check(
             "same top class",
-            f"{agreement:.1%}",
-            f"at least {limits.min_agreement:.1%}",
-            agreement >= limits.min_agreement,
-            close.agreement.high < limits.min_agreement,
-        ),
-        kept("accuracy", fp32.accuracy, shipped.accuracy, 1),
-        kept(
-            "balanced accuracy",
-            fp32.balanced_accuracy,
-            shipped.balanced_accuracy,
-            class_balance(truth),
+            f"{agreement.value:.1%}",
+            f"at least {least:.1%}",
+            agreement.value >= least,
+            agreement.high < least,
         ),
     ]
-    difference = accuracy_difference(gains)
-    same = agreement == 1 and shifts(sample.reference, probabilities).max() < _ROUNDING
-    confirmed = same or rules_out_loss(difference, fp32, limits)
-    return Parity(close, fp32, shipped, difference, bool(confirmed), checks)
+    moved = shifts(before.probabilities, after.probabilities)[before.answered]
+    confirmed = bool(agreement.value == 1 and moved.max() < _ROUNDING) or rules_out_loss(
+        compared, limits
+    )
+    if not compared.accuracy:
+        return Parity(compared.closeness, None, None, None, confirmed, checks)
+    fp32, shipped, gains = score(before), score(after), after.correct.astype(int) - before.correct
+    balance = class_balance(before.labelled.truth)
+    checks += [
+        _accuracy_check("accuracy", fp32.accuracy.value, gains / len(gains), limits),
+        _accuracy_check(
+            "balanced accuracy",
+            fp32.balanced_accuracy.value,
+            gains * balance / balance.sum(),
+            limits,
+        ),
+    ]
+    return Parity(
+        compared.closeness, fp32, shipped, compared.accuracy_difference, confirmed, checks
+    )
+
+
+def _accuracy_check(name: str, was: float, changes: np.ndarray, limits: Limits) -> Check:
+    """``changes`` holds what each photo adds to the accuracy."""
+    now, least = was + float(changes.sum()), limits.min_accuracy_ratio * was
+    p_value = drop_p_value(changes)
+    significant = p_value < limits.significance
+    return Check(
+        name,
+        f"{now:.1%} against {was:.1%} (p = {p_value:.2f})",
+        f"{limits.min_accuracy_ratio:.0%} of FP32's, unless p ≥ {limits.significance:g}",
+        passed=now >= least or not significant,
+        ruled_out=significant and bool(now + Z95 * np.linalg.norm(changes) < least),
+    )
+
+
+def drop_p_value(gains: np.ndarray) -> float:
+    """The chance of so large a drop if the models were equally good: a seeded sign-flip test.
+
+    The gains may be weighted. Unweighted, this is McNemar's one-sided test.
+    """
+    sizes, counts = np.unique(np.abs(gains[gains != 0]), return_counts=True)
+    heads = np.random.default_rng(0).binomial(counts, 0.5, (_DRAWS, len(counts)))
+    return float(np.mean((2 * heads - counts) @ sizes <= gains.sum() + 1e-9))

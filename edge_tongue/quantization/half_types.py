@@ -11,8 +11,16 @@ from collections.abc import Collection
 
 import numpy as np
 import onnx
-from onnx import TensorProto, helper, numpy_helper
+import onnx_ir as ir
 
+from edge_tongue.quantization.graphs import (
+    add_constant,
+    add_node,
+    array_of,
+    finished,
+    input_names,
+    output_name,
+)
 from edge_tongue.runtime.engines.trt.builder import HALF
 
 _FOLLOWERS = {
@@ -21,47 +29,37 @@ _FOLLOWERS = {
 }
 
 
-def half_nodes(graph: onnx.GraphProto, spared: Collection[str] = ()) -> list[onnx.NodeProto]:
-    """The nodes to compute in FP16. None of them reads or writes a tensor in ``spared``."""
-    constants = {"", *(tensor.name for tensor in graph.initializer)}
-    chosen: dict[str, onnx.NodeProto] = {}
-    for node in graph.node:
-        live = [name for name in node.input if name not in constants]
+def half_nodes(graph: ir.Graph, spared: Collection[str] = ()) -> dict[str, ir.Node]:
+    """By output, the nodes to compute in FP16. None reads or writes a tensor in ``spared``."""
+    chosen: dict[str, ir.Node] = {}
+    for node in graph:
+        live = [name for name in input_names(node) if name not in graph.initializers]
         follows = node.op_type in _FOLLOWERS and live and all(name in chosen for name in live)
-        fits = not any(name in spared for name in (*node.input, *node.output))
+        fits = not any(name in spared for name in (*input_names(node), output_name(node)))
         if (node.op_type == "Conv" or follows) and fits:
-            chosen[node.output[0]] = node
-    return list(chosen.values())
+            chosen[output_name(node)] = node
+    return chosen
 
 
-def to_half(model: onnx.ModelProto, chosen: Collection[onnx.NodeProto]) -> onnx.ModelProto:
+def to_half(model: onnx.ModelProto, chosen: Collection[str]) -> onnx.ModelProto:
     """An FP16 tensor, and the node that writes it, take ``HALF`` before the FP32 tensor's name."""
-    constants = {tensor.name: tensor for tensor in model.graph.initializer}
-    halved = {node.output[0] for node in chosen}
-    read_as_float = {output.name for output in model.graph.output}.union(
-        *(node.input for node in model.graph.node if node.output[0] not in halved)
-    )
-    nodes: list[onnx.NodeProto] = []
-    narrowed = set(halved)
+    copy = ir.from_proto(model)
+    graph = copy.graph
+    halves: dict[str, ir.Value] = {}
 
-    def as_half(name: str) -> str:
-        if name in constants:
-            constants[HALF + name] = _stored_as(constants[name], np.float16, HALF + name)
-        elif name not in narrowed:
-            nodes.append(_cast(name, HALF + name, TensorProto.FLOAT16))
-            narrowed.add(name)
-        return HALF + name
+    def as_half(value: ir.Value) -> ir.Value:
+        name, array = str(value.name), array_of(value)
+        if name not in halves and array is not None:
+            halves[name] = add_constant(graph, HALF + name, array.astype(np.float16))
+        elif name not in halves:
+            halves[name] = add_node(graph, "Cast", [value], HALF + name, to=ir.DataType.FLOAT16)
+        return halves[name]
 
-    for node in model.graph.node:
-        name = node.output[0]
-        if name not in halved:
-            nodes.append(node)
-            continue
-        inputs = [source and as_half(source) for source in node.input]
-        nodes.append(_like(node, inputs, HALF + name))
-        if name in read_as_float:
-            nodes.append(_cast(HALF + name, name, TensorProto.FLOAT))
-    return _rebuilt(model, nodes, constants.values())
+    for node in [node for node in graph if output_name(node) in chosen]:
+        name, inputs = output_name(node), [value and as_half(value) for value in node.inputs]
+        halves[name] = add_node(graph, node.op_type, inputs, HALF + name, **node.attributes)
+        _replace(node, add_node(graph, "Cast", [halves[name]], name, to=ir.DataType.FLOAT))
+    return finished(copy)
 
 
 def simulation(half: onnx.ModelProto) -> onnx.ModelProto:
@@ -70,42 +68,21 @@ def simulation(half: onnx.ModelProto) -> onnx.ModelProto:
     A CPU runtime widens an FP16 graph to FP32 as it loads, and so shows neither the rounding nor
     an overflow. This shows both. It does not round inside a convolution's sum, as a GPU may.
     """
-    nodes = []
-    for node in half.graph.node:
-        name = node.output[0]
-        if not name.startswith(HALF):
-            nodes.append(node)
-            continue
-        nodes += [
-            _like(node, list(node.input), f"{name}.exact"),
-            _cast(f"{name}.exact", f"{name}.rounded", TensorProto.FLOAT16),
-            _cast(f"{name}.rounded", name, TensorProto.FLOAT),
-        ]
-    constants = [
-        _stored_as(tensor, np.float32, tensor.name) if tensor.name.startswith(HALF) else tensor
-        for tensor in half.graph.initializer
-    ]
-    return _rebuilt(half, nodes, constants)
+    copy = ir.from_proto(half)
+    graph = copy.graph
+    for name, value in list(graph.initializers.items()):
+        if name.startswith(HALF):
+            widened = add_constant(graph, f"{name}.wide", np.asarray(array_of(value), np.float32))
+            value.replace_all_uses_with(widened)
+    for node in [node for node in graph if output_name(node).startswith(HALF)]:
+        name, attributes = output_name(node), dict(node.attributes)
+        exact = add_node(graph, node.op_type, node.inputs, f"{name}.exact", **attributes)
+        rounded = add_node(graph, "Cast", [exact], f"{name}.rounded", to=ir.DataType.FLOAT16)
+        _replace(node, add_node(graph, "Cast", [rounded], name, to=ir.DataType.FLOAT))
+    return finished(copy)
 
 
-def _cast(source: str, result: str, to: int) -> onnx.NodeProto:
-    return helper.make_node("Cast", [source], [result], result, to=to)
-
-
-def _like(node: onnx.NodeProto, inputs: list[str], output: str) -> onnx.NodeProto:
-    copy = helper.make_node(node.op_type, inputs, [output], output)
-    copy.attribute.extend(node.attribute)
-    return copy
-
-
-def _stored_as(tensor: TensorProto, dtype: type, name: str) -> TensorProto:
-    return numpy_helper.from_array(numpy_helper.to_array(tensor).astype(dtype), name)
-
-
-def _rebuilt(
-    model: onnx.ModelProto, nodes: list[onnx.NodeProto], constants: Collection[TensorProto]
-) -> onnx.ModelProto:
-    used = {name for node in nodes for name in node.input}
-    kept = [tensor for tensor in constants if tensor.name in used]
-    graph = helper.make_graph(nodes, model.graph.name, model.graph.input, model.graph.output, kept)
-    return helper.make_model(graph, ir_version=model.ir_version, opset_imports=model.opset_import)
+def _replace(node: ir.Node, value: ir.Value) -> None:
+    old = node.outputs[0]
+    value.type, value.shape = ir.TensorType(ir.DataType.FLOAT), old.shape
+    old.replace_all_uses_with(value, replace_graph_outputs=True)

@@ -10,9 +10,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import onnx
-from onnx import TensorProto, helper, numpy_helper
+import onnx_ir as ir
 
 from edge_tongue.quantization.candidate import Candidate
+from edge_tongue.quantization.graphs import add_constant, add_node, array_of, finished
 from edge_tongue.quantization.recipe import Recipe
 
 _SMALLEST = 1024  # values; smaller constants are thresholds and biases, and save nothing
@@ -21,15 +22,11 @@ _SMALLEST = 1024  # values; smaller constants are thresholds and biases, and sav
 def half_weight_candidates(
     fp32: onnx.ModelProto, crops: Sequence[np.ndarray], recipe: Recipe
 ) -> Iterator[Candidate]:
-    model = onnx.ModelProto()
-    model.CopyFrom(fp32)
-    for tensor in model.graph.initializer:
-        if tensor.data_type == TensorProto.FLOAT and np.prod(tensor.dims) >= _SMALLEST:
-            name, half = tensor.name, f"{tensor.name}.fp16"
-            tensor.CopyFrom(
-                numpy_helper.from_array(numpy_helper.to_array(tensor).astype("e"), half)
-            )
-            model.graph.node.insert(
-                0, helper.make_node("Cast", [half], [name], to=TensorProto.FLOAT)
-            )
-    yield Candidate("fp16", model)
+    model = ir.from_proto(fp32)
+    for name, value in list(model.graph.initializers.items()):
+        array = array_of(value)
+        if array is not None and array.dtype == np.float32 and array.size >= _SMALLEST:
+            half = add_constant(model.graph, f"{name}.fp16", array.astype(np.float16))
+            widened = add_node(model.graph, "Cast", [half], f"{name}.fp32", to=ir.DataType.FLOAT)
+            value.replace_all_uses_with(widened)
+    yield Candidate("fp16", finished(model))

@@ -8,6 +8,7 @@ from functools import cache
 
 import numpy as np
 import onnx
+import onnx_ir as ir
 
 from edge_tongue.progress import track
 from edge_tongue.quantization.calibration import calibrate
@@ -18,16 +19,15 @@ from edge_tongue.quantization.qdq import insert_qdq
 from edge_tongue.quantization.recipe import Recipe
 from edge_tongue.quantization.rounding import round_weights
 from edge_tongue.quantization.whole_pixels import PIXELS, RANGE, read_whole_pixels
-from edge_tongue.runtime.compare import probabilities, shifts
 from edge_tongue.runtime.engines.ort import OrtEngine
+from edge_tongue.runtime.predictions import Outputs, classify, shifts
 
 _PHOTOS_FOR_HARM = 32
 _WORTHWHILE = 0.1  # under this share of the weights, converting costs more than integers save
 
 
-def run_graph(graph: onnx.ModelProto, crops: Iterable[np.ndarray]) -> np.ndarray:
-    """A classify stage's probabilities, (photos, classes)."""
-    return probabilities(OrtEngine(graph.SerializeToString(), threads=1), crops)
+def run_graph(graph: onnx.ModelProto, crops: Iterable[np.ndarray]) -> Outputs:
+    return classify(OrtEngine(graph.SerializeToString(), threads=1), crops)
 
 
 def int8_candidates(
@@ -41,7 +41,7 @@ def int8_candidates(
     if not layers:
         yield Candidate("int8", fp32, faults=["the recipe leaves no layer to quantize"])
         return
-    tensors = placement.tensors(fp32.graph, layers)
+    tensors = placement.tensors(ir.from_proto(fp32).graph, layers)
     statistics = calibrate(fp32, layers, tensors, crops, settings.range_quantile)
     statistics.ranges[PIXELS] = RANGE
     weights = {
@@ -60,9 +60,11 @@ def int8_candidates(
     @cache
     def harm() -> dict[str, float]:
         sample = crops[:_PHOTOS_FOR_HARM]
-        reference = run_graph(fp32, sample)
+        reference = run_graph(fp32, sample)["probabilities"]
         measured = {
-            layer.name: float(shifts(reference, run_graph(quantized([layer]), sample)).mean())
+            layer.name: float(
+                shifts(reference, run_graph(quantized([layer]), sample)["probabilities"]).mean()
+            )
             for layer in track(layers, "Measuring each layer's harm")
         }
         return dict(sorted(measured.items(), key=lambda item: -item[1]))

@@ -1,7 +1,5 @@
 """The convolutions of a graph, by the names that they have in PyTorch."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -9,42 +7,36 @@ from typing import Any
 
 import numpy as np
 import onnx
-from onnx import helper, numpy_helper
+import onnx_ir as ir
+
+from edge_tongue.quantization.graphs import array_of, input_names, output_name
 
 
 @dataclass(frozen=True)
 class Layer:
     name: str
-    node: onnx.NodeProto
+    input: str
+    output: str
     weight: np.ndarray
     """(out channels, in channels / groups, kh, kw)."""
     bias: np.ndarray
-
-    @property
-    def input(self) -> str:
-        return self.node.input[0]
-
-    @property
-    def output(self) -> str:
-        return self.node.output[0]
-
-    def setting(self, name: str, default: Any) -> Any:
-        found = (helper.get_attribute_value(a) for a in self.node.attribute if a.name == name)
-        return next(found, default)
+    attributes: dict[str, Any]
 
 
 def find_layers(model: onnx.ModelProto, keep_float: Sequence[str] = ()) -> list[Layer]:
     """The 2-D convolutions with constant weights whose names match none of ``keep_float``."""
-    constants = {tensor.name: tensor for tensor in model.graph.initializer}
     layers: dict[str, Layer] = {}
-    for node in model.graph.node:
-        if node.op_type != "Conv" or not all(name in constants for name in node.input[1:]):
+    for node in ir.from_proto(model).graph:
+        arrays = [array for array in map(array_of, node.inputs[1:]) if array is not None]
+        if node.op_type != "Conv" or len(arrays) < len(node.inputs) - 1:
             continue
-        name = node.input[1].removesuffix(".weight")
-        weight, *bias = (numpy_helper.to_array(constants[name]) for name in node.input[1:])
+        (source, name, *_), (weight, *bias) = input_names(node), arrays
+        name = name.removesuffix(".weight")
         if weight.ndim != 4 or any(fnmatchcase(name, pattern) for pattern in keep_float):
             continue
         if name in layers:  # weights that are used twice
-            name = f"{name}@{node.output[0]}"
-        layers[name] = Layer(name, node, weight, bias[0] if bias else np.zeros(len(weight), "f"))
+            name = f"{name}@{output_name(node)}"
+        attributes = {key: attribute.value for key, attribute in node.attributes.items()}
+        bias = bias or [np.zeros(len(weight), "f")]
+        layers[name] = Layer(name, source, output_name(node), weight, bias[0], attributes)
     return list(layers.values())

@@ -6,16 +6,18 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
+from pathlib import Path
 
 import numpy as np
 
-from edge_tongue.data.cache.crops import Crops, listed, unreadable
-from edge_tongue.data.labels.attributes import match_labels
-from edge_tongue.data.labels.read import Example
+from edge_tongue.data.cache.crops import Crops, CropSet, listed, unreadable
+from edge_tongue.data.example import Example
+from edge_tongue.data.labels.tasks import label_indices
 from edge_tongue.quantization.gate import Sample
 from edge_tongue.quantization.recipe import Recipe
 from edge_tongue.runs.run import Run
 from edge_tongue.runtime.errors import InputError
+from edge_tongue.runtime.predictions import Predictions
 
 log = logging.getLogger(__name__)
 
@@ -47,16 +49,16 @@ def gate_photos(run: Run, recipe: Recipe) -> GatePhotos:
 def held_out(run: Run, photos: GatePhotos) -> Sample | None:
     """The test split, or None if it has no photo that gives a crop."""
     crops = run.crops(run.split("test"))
-    allow_a_few_unreadable(crops, read_before=len(photos.calibration) + len(photos.val.labels))
+    allow_a_few_unreadable(crops, read_before=len(photos.calibration) + len(photos.val.reference))
     return _sample(run, crops, []) if len(crops) else None
 
 
 def _sample(run: Run, crops: Crops, top_up: list[np.ndarray]) -> Sample:
     # Only a small split is topped up. A large one stays on disk.
-    classes, pixels = run.matrix.classes, [*crops, *top_up] if top_up else crops
-    labels = match_labels(crops.examples, classes)
-    refused = match_labels([refusal.example for refusal in crops.refused], classes)
-    return Sample(pixels, run.probabilities(pixels), labels, refused, classes)
+    pixels: CropSet = [*crops, *top_up] if top_up else crops
+    labels = label_indices(crops.requested + [Example(Path())] * len(top_up), run.tasks)
+    status = crops.status + ["ok"] * len(top_up)
+    return Sample(pixels, Predictions.of(run.tasks, status, labels, run.outputs(pixels)))
 
 
 def _taking_classes_in_turn(examples: list[Example]) -> list[Example]:

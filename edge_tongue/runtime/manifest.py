@@ -9,8 +9,9 @@ from typing import Any
 from .errors import InputError
 from .outcomes import NOTICE, SYNTHETIC
 from .pipeline import Preprocessing
+from .task import DEFAULT_TASK, Task
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def check_version(document: dict[str, Any], supported: int, what: str) -> None:
@@ -39,10 +40,7 @@ class Graph:
 class Manifest:
     target: str
     model: str
-    classes: list[str]
-    attributes: list[str]
-    attribute_matrix: list[list[float]]
-    """A row a class, a column an attribute. Empty for a model with no attributes."""
+    tasks: list[Task]
     preprocessing: Preprocessing
     precision: str
     """The one that runs by default."""
@@ -53,6 +51,15 @@ class Manifest:
     """By precision, what the gate measured."""
     checksums: dict[str, str] = field(default_factory=dict)
     """SHA-256 by path, of every other file."""
+
+    @property
+    def classes(self) -> list[str]:
+        """Of the first task, as are ``attributes``."""
+        return self.tasks[0].classes
+
+    @property
+    def attributes(self) -> list[str]:
+        return self.tasks[0].attributes
 
     @property
     def note(self) -> str:
@@ -83,13 +90,20 @@ class Manifest:
             "notice": NOTICE,
             "note": self.note,
             "stages": self.stages,
+            "classes": self.classes,
+            "attributes": self.attributes,
         }
         return json.dumps({**header, **asdict(self)}, indent=2, ensure_ascii=False) + "\n"
 
     @classmethod
     def from_dict(cls, document: dict[str, Any]) -> Manifest:
         """Raises KeyError or TypeError on a document of another shape."""
-        values = {name: document[name] for name in cls.__dataclass_fields__}
+        values = {name: document[name] for name in cls.__dataclass_fields__ if name in document}
+        if document["format_version"] == 1:
+            parts = (document[name] for name in ("classes", "attributes", "attribute_matrix"))
+            values["tasks"] = [Task(DEFAULT_TASK, *parts)]
+        else:
+            values["tasks"] = [Task(**task) for task in values["tasks"]]
         values["preprocessing"] = Preprocessing(**values["preprocessing"])
         values["graphs"] = [Graph(**graph) for graph in values["graphs"]]
         return cls(**values)

@@ -29,8 +29,6 @@ class Epoch:
     train_loss: float
     val_accuracy: float
     val_loss: float
-    """Cross-entropy at ``temperature``."""
-    temperature: float
     seconds: float
 
 

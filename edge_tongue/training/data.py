@@ -6,16 +6,18 @@ import logging
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from edge_tongue.data.audit.duplicates import copies_among, differently_labelled
+from edge_tongue.data.audit.duplicates import copies_among, differently_labelled, find_copies
 from edge_tongue.data.audit.fingerprints import SMALLEST_TO_LOCATE, Fingerprints
-from edge_tongue.data.audit.problems import obstacle
+from edge_tongue.data.audit.problems import training_problem
 from edge_tongue.data.cache.crops import Crops, Refusal, listed, unreadable
-from edge_tongue.data.labels.attributes import match_labels
-from edge_tongue.data.labels.read import Columns, Example, read_examples
-from edge_tongue.data.splits import assign_splits, leaking, split_without
+from edge_tongue.data.example import Columns, Example
+from edge_tongue.data.labels.read import read_examples
+from edge_tongue.data.splits import assign_splits, group_numbers, leaking, split_without
+from edge_tongue.models.config import Config, NetworkConfig
 from edge_tongue.models.locator.file import read_locator
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.pipeline import Preprocessing
@@ -30,10 +32,11 @@ _SEE_CHECK = "`edge-tongue check` shows them all."
 
 @dataclass(frozen=True)
 class TrainingData:
-    preprocessing: Preprocessing
     locator: bytes | None
     train: Crops
     val: Crops
+    groups: dict[Path, int]
+    """A number for each photo, which one subject's photos and a photo's copies share."""
 
     @property
     def left_out(self) -> list[dict[str, Any]]:
@@ -54,6 +57,7 @@ def split_examples(
     """
     examples = read_examples(data, columns, by_subject=True)
     draft = assign_splits(examples, seed)
+    _stop_at_problem(draft, [], locate=False)
     if vet:
         vet(draft)
 
@@ -93,18 +97,17 @@ def _tell_of_leaks(leaks: dict[Example, Example]) -> None:
         )
 
 
+def photo_groups(examples: list[Example]) -> dict[Path, int]:
+    paths = [example.path for example in examples]
+    return dict(zip(paths, group_numbers(examples, find_copies(paths)).tolist(), strict=True))
+
+
 def prepare(
-    examples: list[Example],
-    classes: list[str],
-    size: int,
-    locate: bool,
-    locator: Path | None,
-    on_black: bool = False,
+    examples: list[Example], config: Config, locator: str | PathLike[str] | None
 ) -> TrainingData:
     """Crop the train and val splits of ``examples``."""
-    _stop_at_obstacle(examples, [], locate)
-    match_labels(examples, classes)
-    preprocessing = Preprocessing(size, locate, on_black and locate, 0 if on_black else _MARGIN)
+    locate, margin = config.locate, 0 if config.on_black else _MARGIN
+    preprocessing = Preprocessing(config.crop_size, locate, config.on_black and locate, margin)
     if locate and _cut_out_already([e for e in examples if e.split == "train"]):
         # The locator stays, or the model would later answer for any whole photo, of anything.
         log.info("Images under %d px are taken to be cut out already.", SMALLEST_TO_LOCATE)
@@ -114,18 +117,14 @@ def prepare(
     def crops(split: str, jitter: bool) -> Crops:
         return Crops([e for e in examples if e.split == split], preprocessing, graph, jitter)
 
-    data = TrainingData(preprocessing, graph, crops("train", True), crops("val", False))
+    groups = {} if isinstance(config, NetworkConfig) else photo_groups(examples)
+    data = TrainingData(graph, crops("train", True), crops("val", False), groups)
     if faults := unreadable(data.train, data.val):
         raise InputError(listed(faults))
     refusals = data.train.refused + data.val.refused
     _tell_of_refusals(refusals)
-    _stop_at_obstacle(examples, refusals, locate)
-    log.info(
-        "%d classes; %d photos to train on, %d to validate.",
-        len(classes),
-        len(data.train),
-        len(data.val),
-    )
+    _stop_at_problem(examples, refusals, locate)
+    log.info("%d photos to train on, %d to validate.", len(data.train), len(data.val))
     return data
 
 
@@ -134,8 +133,8 @@ def _cut_out_already(examples: list[Example]) -> bool:
     return Fingerprints(sample).mostly_small
 
 
-def _stop_at_obstacle(examples: list[Example], refusals: list[Refusal], locate: bool) -> None:
-    if fault := obstacle(examples, {r.example.path: r.message for r in refusals}, locate):
+def _stop_at_problem(examples: list[Example], refusals: list[Refusal], locate: bool) -> None:
+    if fault := training_problem(examples, {r.example.path: r.message for r in refusals}, locate):
         raise InputError(fault)
 
 

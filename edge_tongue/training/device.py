@@ -1,4 +1,4 @@
-"""Where training runs, and in which precision."""
+"""Where training runs."""
 
 from __future__ import annotations
 
@@ -15,15 +15,6 @@ def pick_device(name: str = "auto") -> torch.device:
         return torch.empty(1, device=name).device
     except (RuntimeError, AssertionError, ImportError) as error:
         raise InputError(f"The device {name} cannot be used here. Try --device cpu.") from error
-
-
-def mixed_precision(device: torch.device) -> torch.autocast:
-    """bfloat16 where the hardware has it. Where it is emulated it is slower than float32."""
-    if device.type == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
-    return torch.autocast(device.type, torch.bfloat16, enabled=native)
 
 
 def memory_format(device: torch.device) -> torch.memory_format:

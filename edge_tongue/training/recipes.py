@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import torch
 from PIL import Image
-from torch import nn
 
 from edge_tongue.data.cache.crops import Crops
+from edge_tongue.models.objective import Schedule
 
 _SMALLEST_SIZE = 160  # below this, fissures and tooth marks are lost
 _LARGEST_TILT = 15  # degrees
@@ -19,19 +19,10 @@ _LARGEST_TILT = 15  # degrees
 
 @dataclass(frozen=True)
 class Recipe:
-    name: str
-    pretrained: bool
-    batch_size: int
-    learning_rate: float
-    epochs: Callable[[int], int]
+    schedule: Callable[[int], Schedule]
     """From the number of training photos."""
-    optimizer: Callable[[Iterable[nn.Parameter], float], torch.optim.Optimizer]
-    schedule: Callable[[float], float]
-    """The share of the learning rate, from the share of training that is done."""
     augment: Callable[[Crops, int, np.random.Generator, int], np.ndarray]
     """From the crops, an index, a generator and a size."""
-    averaging: float = 0.0
-    """The span, as a share of training, of the moving average of the weights that is kept."""
     progressive: bool = False
     """Whether early epochs see smaller crops, which costs a fifth less time."""
 
@@ -41,10 +32,6 @@ class Recipe:
             return full
         sizes = range(_SMALLEST_SIZE, full + 1, 32)
         return sizes[min(int(done * (len(sizes) + 1)), len(sizes) - 1)]
-
-
-def _warm_cosine(done: float) -> float:
-    return min(0.02 + done / 0.08, (1 + math.cos(math.pi * done)) / 2)
 
 
 def _jittered(crops: Crops, index: int, rng: np.random.Generator, size: int) -> np.ndarray:
@@ -66,32 +53,17 @@ def _shifted(crops: Crops, index: int, rng: np.random.Generator, size: int) -> n
     return crop[:, ::-1] if rng.random() < 0.5 else crop
 
 
+def _default(photos: int) -> Schedule:
+    # Small sets need more epochs to take enough steps.
+    return Schedule(min(30, max(12, round(10_000 / photos))), 32, 5e-4, averaging=0.12)
+
+
+def _paper(photos: int) -> Schedule:
+    sgd = partial(torch.optim.SGD, momentum=0.9, weight_decay=1e-4)
+    return Schedule(300, 64, 0.1, sgd, decay=lambda done: 0.1 ** int(6 * done))
+
+
 RECIPES = {
-    "default": Recipe(
-        name="default",
-        pretrained=True,
-        batch_size=32,
-        learning_rate=5e-4,
-        # Small sets need more passes to take enough steps.
-        epochs=lambda photos: min(30, max(12, round(10_000 / photos))),
-        optimizer=lambda weights, rate: torch.optim.AdamW(
-            weights, rate, weight_decay=0.05, fused=True
-        ),
-        schedule=_warm_cosine,
-        augment=_jittered,
-        averaging=0.12,
-        progressive=True,
-    ),
-    "paper": Recipe(
-        name="paper",
-        pretrained=False,
-        batch_size=64,
-        learning_rate=0.1,
-        epochs=lambda photos: 300,
-        optimizer=lambda weights, rate: torch.optim.SGD(
-            weights, rate, momentum=0.9, weight_decay=1e-4
-        ),
-        schedule=lambda done: 0.1 ** int(6 * done),  # a tenth every 50 of 300 epochs
-        augment=_shifted,
-    ),
+    "default": Recipe(_default, _jittered, progressive=True),
+    "paper": Recipe(_paper, _shifted),
 }

@@ -2,16 +2,16 @@ import json
 import shutil
 from collections import Counter
 
+import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
 import edge_tongue
 from edge_tongue import Columns, InputError
-from edge_tongue.api.train_chdnet import group_numbers
 from edge_tongue.data.audit import fingerprints, thumbnails
 from edge_tongue.report import contact_sheet
 from edge_tongue.runtime.bundle import MANIFEST_CHECKSUM
-from edge_tongue.training.data import prepare, split_examples
+from edge_tongue.training.data import photo_groups, prepare, split_examples
 from tests.cutouts import write_cutouts
 
 HEADER = "image,label,split,subject"
@@ -130,7 +130,7 @@ def test_drawn_splits_and_folds_keep_near_duplicates_together(seed, table):
     path = table(rows, "image,label")
     examples = split_examples(path, Columns(), seed)
     assert examples[5].split == examples[7].split
-    groups = group_numbers(examples)
+    groups = np.array(list(photo_groups(examples).values()))
     assert groups[5] == groups[7] and len(set(groups)) == 7
     foretold = edge_tongue.check(path, seed=seed).split_counts
     for split, counts in foretold.items():

@@ -17,7 +17,7 @@ from edge_tongue.compression import shapes as students
 from edge_tongue.compression import students as classroom
 from edge_tongue.compression.search import Goal, Search, outward, views_within
 from edge_tongue.compression.shapes import Shape
-from edge_tongue.runs.run import Run
+from edge_tongue.runs.folder import load_run
 from edge_tongue.training.checkpoint import Checkpoints
 from edge_tongue.training.device import pick_device
 from edge_tongue.training.distributed import Processes
@@ -67,7 +67,7 @@ def test_a_student_is_an_ordinary_run_and_its_report_shows_the_teacher(
 
 
 def test_teacher_and_student_see_the_same_view(run_of):
-    teacher = Run.load(run_of("rwa"))
+    teacher = load_run(run_of("rwa"))
     crops = teacher.crops(teacher.split("train")[::12], jitter=True)
     views = classroom.Views.of(crops, [0] * len(crops), 12)
     assert sorted(views.photos[:, 0]) == sorted(2 * list(range(6)))
@@ -82,7 +82,7 @@ def test_teacher_and_student_see_the_same_view(run_of):
 def room(run_of, tmp_path_factory):
     processes = Processes(pick_device("cpu"))
     checkpoints = Checkpoints(tmp_path_factory.mktemp("room") / "run", processes)
-    trainer = classroom.StudentTrainer(Run.load(run_of("rwa")), 0, processes, checkpoints)
+    trainer = classroom.StudentTrainer(load_run(run_of("rwa")), 0, processes, checkpoints)
     trainer.stand_in = functools.cache(trainer.stand_in)
     return room
 

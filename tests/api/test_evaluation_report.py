@@ -10,8 +10,8 @@ from PIL import Image
 
 import edge_tongue
 from edge_tongue import InputError
-from edge_tongue.data.labels.attributes import AttributeMatrix
-from edge_tongue.runs.run import Run
+from edge_tongue.runs.folder import load_run, save_run
+from edge_tongue.runtime.task import Task
 from tests.report.reading import Page
 
 AWKWARD = '<b>&"$x$湿热' + " and so on" * 8
@@ -43,7 +43,7 @@ def test_a_run_gets_the_whole_report_unasked(run_naming):
         *("Held out", "Majority baseline", "not separate findings", "Learning curves"),
         f"{result.per_class[AWKWARD].recall}",
         f"calibration error is {result.reliability.error:.1%}",
-        f"epoch {Run.load(folder).training['best_epoch']}, whose weights were kept",
+        f"epoch {load_run(folder).training['best_epoch']}, whose weights were kept",
     ):
         assert words in page.text
     assert AWKWARD in page.text and "b" not in page.tags
@@ -88,11 +88,10 @@ def test_one_photo_gives_a_page_even_if_it_is_refused(run, own_bundle, single, t
 
 
 def test_fifty_classes_each_have_a_row_and_a_column(run):
-    loaded = Run.load(run)
-    classes = loaded.matrix.classes + [f"舌 {k}" for k in range(47)]
-    model = type(loaded.model)(replace(loaded.model.config, classes=50, attributes=50))
-    matrix = AttributeMatrix(classes, classes, np.eye(50).tolist())
-    replace(loaded, model=model, matrix=matrix).save(run)
+    loaded = load_run(run)
+    classes = loaded.tasks[0].classes + [f"舌 {k}" for k in range(47)]
+    task = Task("label", classes, classes, np.eye(50).tolist())
+    save_run(replace(loaded, model=type(loaded.model)(loaded.model.config, [task])), run)
     page = Page(edge_tongue.evaluate(run).report)
     for table in ("confusion", "attributes"):
         assert [len(row) for row in page.tables[table]] == [52] * 51
@@ -153,11 +152,11 @@ def test_the_page_opens_with_what_training_used(run, own_bundle, drawn, tmp_path
 
 @pytest.mark.parametrize(("forgotten", "by_name"), [({}, 0), ({"sha256": None}, 18)])
 def test_moving_the_photos_does_not_make_them_new(forgotten, by_name, run, drawn, tmp_path):
-    loaded = Run.load(run)
+    loaded = load_run(run)
     gone = [
         replace(e, path=tmp_path / e.path.relative_to(drawn), **forgotten) for e in loaded.examples
     ]
-    replace(loaded, examples=gone).save(run)
+    save_run(replace(loaded, examples=gone), run)
     val = edge_tongue.evaluate(run, drawn, split="val", report=False)
     assert (val.trained_on, val.overlap.val, val.overlap.by_name) == (18, 18, by_name)
     test = edge_tongue.evaluate(run, drawn)  # whose files are named as train's are
@@ -169,7 +168,7 @@ def test_moving_the_photos_does_not_make_them_new(forgotten, by_name, run, drawn
 
 def test_photos_that_were_dealt_out_anew_are_known_by_their_bytes(run, drawn, tmp_path):
     data = shutil.copytree(drawn, tmp_path / "data")
-    Run.load(run).with_photos_in(data).save(run)
+    save_run(load_run(run).with_photos_in(data), run)
     trained, held_out = (min(data.glob(f"{split}/Damp-heat/*")) for split in ("train", "test"))
     trained.rename(data / "aside")
     held_out.rename(trained)
@@ -179,10 +178,10 @@ def test_photos_that_were_dealt_out_anew_are_known_by_their_bytes(run, drawn, tm
 
 
 def test_other_photos_of_a_training_subject_are_pointed_out(run):
-    loaded = Run.load(run)
+    loaded = load_run(run)
     shared = [loaded.split("train")[0], *loaded.split("test")[:2]]
     examples = [replace(e, subject="P1") if e in shared else e for e in loaded.examples]
-    replace(loaded, examples=examples).save(run)
+    save_run(replace(loaded, examples=examples), run)
     result = edge_tongue.evaluate(run)
     assert "subjects of 2 of them" in str(result)
     text = Page(result.report).text

@@ -7,6 +7,7 @@ import edge_tongue
 from edge_tongue import InputError
 from edge_tongue.evaluation.metrics import score
 from edge_tongue.evaluation.results import positive_class
+from tests.tables import answering
 
 
 def test_only_the_papers_pair_has_a_positive_class_by_default():
@@ -22,12 +23,12 @@ def test_without_a_positive_class_each_is_reported_in_turn(run_of):
 
 def test_the_verdict_goes_by_balanced_accuracy():
     truth = np.repeat([0, 1, 2, 3], [100, 100, 10, 10])
-    ignoring = score(truth, truth % 2, "abcd")
+    ignoring = score(answering(truth, truth % 2, 4))
     assert ignoring.accuracy.low > ignoring.majority_baseline
     assert 'never predicts "c", "d"' in ignoring.verdict
 
     truth = np.repeat([0, 1], [267, 48])
-    balanced = score(truth, np.where(np.arange(315) % 4, truth, 1 - truth), "ab")
+    balanced = score(answering(truth, np.where(np.arange(315) % 4, truth, 1 - truth), 2))
     assert balanced.accuracy.high < balanced.majority_baseline
     assert "whole interval lies above chance (50.0%)" in balanced.verdict
 

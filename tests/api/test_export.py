@@ -14,7 +14,7 @@ from edge_tongue.models.registry import MODELS
 from edge_tongue.quantization.int8 import run_graph
 from edge_tongue.quantization.photos import gate_photos, held_out
 from edge_tongue.quantization.recipe import load_recipe
-from edge_tongue.runs.run import Run
+from edge_tongue.runs.folder import load_run, save_run
 from edge_tongue.runtime.bundle import Bundle
 from edge_tongue.runtime.engines.backends import open_pipeline
 from edge_tongue.runtime.selftest import self_test
@@ -38,10 +38,12 @@ def test_the_default_mobile_export_is_int8(export_of):
 
 @pytest.mark.parametrize("model", MODELS)
 def test_the_reference_is_the_pytorch_model(model, run_of, export_of):
-    run = Run.load(run_of(model))
+    run = load_run(run_of(model))
     crops = list(run.crops(run.split("test")))
     graph = onnx.load(export_of(model, "mobile").bundle / "reference/classifier.onnx")
-    np.testing.assert_allclose(run_graph(graph, crops), run.probabilities(crops), atol=3e-3)
+    np.testing.assert_allclose(
+        run_graph(graph, crops)["probabilities"], run.outputs(crops)["probabilities"], atol=3e-3
+    )
 
 
 @pytest.mark.parametrize("target", ["mobile", "jetson"])
@@ -89,7 +91,7 @@ def test_auto_passes_over_an_int8_that_saves_no_time(run_of, tmp_path):
 
 def test_a_harmful_layer_is_found_and_returned_to_float(run_of, tmp_path):
     """One channel is made 2,000 times as loud, and the next layer undoes that."""
-    run = Run.load(run_of("rwa"))
+    run = load_run(run_of("rwa"))
     stem = run.model.backbone.conv1  # convolution, norm, ReLU, convolution
     with torch.no_grad():
         loud = stem[1].bias.argmax()
@@ -97,7 +99,7 @@ def test_a_harmful_layer_is_found_and_returned_to_float(run_of, tmp_path):
         stem[1].bias[loud] *= 2000
         stem[3].weight[:, loud] /= 2000
     (tmp_path / "run").mkdir()
-    run.save(tmp_path / "run")
+    save_run(run, tmp_path / "run")
     exported = edge_tongue.export(
         tmp_path / "run", target="mobile", out=tmp_path / "b", recipe=recipe(tmp_path, "")
     )
@@ -106,10 +108,10 @@ def test_a_harmful_layer_is_found_and_returned_to_float(run_of, tmp_path):
 
 
 def test_fp16_halves_the_file_and_moved_photos_are_found_again(run_of, drawn, tmp_path):
-    run = Run.load(run_of("rwa"))
+    run = load_run(run_of("rwa"))
     gone = [replace(e, path=tmp_path / "gone" / e.path.relative_to(drawn)) for e in run.examples]
     (tmp_path / "run").mkdir()
-    replace(run, examples=gone).save(tmp_path / "run")
+    save_run(replace(run, examples=gone), tmp_path / "run")
     options = {"target": "mobile", "out": tmp_path / "b", "precision": "fp16"}
     with pytest.raises(InputError, match="If they moved, give --data"):
         edge_tongue.export(tmp_path / "run", **options)
@@ -121,7 +123,7 @@ def test_fp16_halves_the_file_and_moved_photos_are_found_again(run_of, drawn, tm
 
 
 def test_moved_photos_keep_their_splits_and_a_few_may_be_lost(run_of, drawn, tmp_path):
-    run, data = Run.load(run_of("rwa")), shutil.copytree(drawn, tmp_path / "data")
+    run, data = load_run(run_of("rwa")), shutil.copytree(drawn, tmp_path / "data")
     for lost in sorted(data.glob("test/*/*"))[:3]:
         lost.unlink()
     moved = run.with_photos_in(data)
@@ -133,7 +135,7 @@ def test_moved_photos_keep_their_splits_and_a_few_may_be_lost(run_of, drawn, tmp
 
 
 def test_calibration_sees_training_photos_only(run_of):
-    run = Run.load(run_of("rwa"))
+    run = load_run(run_of("rwa"))
     photos = gate_photos(run, load_recipe("mobile"))
     train = {crop.tobytes() for crop in run.crops(run.split("train"))}
     assert len(photos.calibration) == len(train) // 2

@@ -18,7 +18,9 @@ def spoil_test(monkeypatch):
 
         def spoiled(*arguments):
             sample = held_out(*arguments)
-            sample.reference[:photos] = sample.reference[:photos, [1, 2, 0]]
+            sample.reference.probabilities[:photos] = sample.reference.probabilities[
+                :photos, [1, 2, 0]
+            ]
             return sample
 
         monkeypatch.setattr(export, "held_out", spoiled)

@@ -13,7 +13,7 @@ from edge_tongue.cli import app
 from edge_tongue.compiler.onnx_export import to_onnx
 from edge_tongue.models.chdnet.classifiers import CLASSIFIERS
 from edge_tongue.quantization.int8 import run_graph
-from edge_tongue.runs.run import Run
+from edge_tongue.runs.folder import load_run
 from tests.cutouts import cutouts, write_cutouts
 
 SMALL = {"maps": 2, "bits": 4}
@@ -34,13 +34,15 @@ def test_every_classifier_learns_and_is_saved_with_no_pickle(classifier, classes
     assert edge_tongue.evaluate(trained.run, split="val").accuracy.value == trained.val_accuracy
 
     labels = np.arange(30) % classes
-    first, again = (Run.load(trained.run).probabilities(cutouts(labels, seed=9)) for _ in range(2))
+    first, again = (
+        load_run(trained.run).outputs(cutouts(labels, seed=9))["probabilities"] for _ in range(2)
+    )
     np.testing.assert_array_equal(first, again)
     assert np.mean(first.argmax(1) == labels) >= 0.7
 
 
 def test_photos_are_located_and_set_on_black(run_of):
-    run = Run.load(run_of("chdnet"))
+    run = load_run(run_of("chdnet"))
     crops = np.array(list(run.crops(run.split("test"))))
     assert crops.shape[1:] == (32, 32, 3)
     assert not crops[:, -1, [0, -1]].any() and crops[:, 16, 16].all()
@@ -49,10 +51,10 @@ def test_photos_are_located_and_set_on_black(run_of):
 def test_held_out_photos_play_no_part(data, tmp_path):
     copy = shutil.copytree(data, tmp_path / "data")
     before = edge_tongue.train_chdnet(copy, tmp_path / "before", **SMALL).run
-    held_out = [e for e in Run.load(before).examples if e.split != "train"]
+    held_out = [e for e in load_run(before).examples if e.split != "train"]
     for example, crop in zip(held_out, cutouts([5] * len(held_out), seed=7), strict=True):
         Image.fromarray(crop).save(example.path)
-    rows = [f"{e.path},{e.label},{e.split}" for e in Run.load(before).examples]
+    rows = [f"{e.path},{e.label},{e.split}" for e in load_run(before).examples]
     (table := tmp_path / "t.csv").write_text("\n".join(["image,label,split", *rows]))
     after = edge_tongue.train_chdnet(table, tmp_path / "after", **SMALL).run
     assert (before / "model.safetensors").read_bytes() == (after / "model.safetensors").read_bytes()
@@ -72,7 +74,7 @@ def test_the_command_searches_a_grid(data, tmp_path):
     words = ["train", "chdnet", data, "--out", tmp_path / "run", *options]
     printed = json.loads(CliRunner().invoke(app, list(map(str, words))).stdout)
     assert printed["features"] == 2 * 16 * 16
-    run = Run.load(tmp_path / "run")
+    run = load_run(tmp_path / "run")
     assert printed["chosen"] == {"cost": run.model.config.cost} != {"cost": 1}
     assert [trial["settings"]["cost"] for trial in run.training["trials"]] == [0.5, 2]
 
@@ -97,10 +99,10 @@ def test_bad_settings_are_refused_before_the_data_is_looked_for(options, message
 
 
 def test_the_graph_gives_pytorchs_label_on_every_gastritis_image(real_data, tmp_path):
-    run = Run.load(edge_tongue.train_chdnet(real_data / "gastritis", tmp_path / "run").run)
+    run = load_run(edge_tongue.train_chdnet(real_data / "gastritis", tmp_path / "run").run)
     crops = list(run.crops(run.examples))
     graph = to_onnx(run.model, {"crop": torch.tensor(crops[0][None])})
-    expected, got = run.probabilities(crops), run_graph(graph, crops)
+    expected, got = run.outputs(crops)["probabilities"], run_graph(graph, crops)["probabilities"]
     assert len(crops) == 315
     np.testing.assert_array_equal(got.argmax(1), expected.argmax(1))
     np.testing.assert_allclose(got, expected, atol=0.01)  # a sign on the threshold may flip

@@ -3,13 +3,14 @@ import torch
 from edge_tongue.compression.pruning import can_prune
 from edge_tongue.compression.shapes import SHAPES, Shape, student_of
 from edge_tongue.models.rwa.network import RWA, RWAConfig
+from tests.tables import tasks
 
 CROPS = torch.randint(256, (4, 64, 64, 3), generator=torch.Generator().manual_seed(0)).byte()
 
 
 def test_channels_that_do_nothing_are_the_ones_cut():
     torch.manual_seed(0)
-    teacher = RWA(RWAConfig(widths=(32, 32, 48, 64))).eval()
+    teacher = RWA(RWAConfig(widths=(32, 32, 48, 64)), tasks()).eval()
     kept = {}
     for name, norm in teacher.backbone.named_modules():
         if isinstance(norm, torch.nn.BatchNorm2d):
@@ -27,7 +28,10 @@ def test_channels_that_do_nothing_are_the_ones_cut():
 
 
 def test_every_shape_is_a_part_of_the_default_teacher_and_of_no_mobilenet():
-    resnet, mobile = RWA(RWAConfig()), RWA(RWAConfig(backbone="mobilenetv3_small_050"))
+    resnet, mobile = (
+        RWA(RWAConfig(), tasks()),
+        RWA(RWAConfig(backbone="mobilenetv3_small_050"), tasks()),
+    )
     for shape in SHAPES:
         student = student_of(mobile, shape, CROPS, seed=0)
         assert can_prune(resnet, student) and not can_prune(mobile, student)

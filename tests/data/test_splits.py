@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge_tongue.data.labels.read import SPLITS, Example
+from edge_tongue.data.example import SPLITS, Example
 from edge_tongue.data.splits import assign_splits, leaking, leaks
 from edge_tongue.runtime.errors import InputError
 
@@ -23,7 +23,7 @@ def paths(tmp_path_factory):
 
 def labelled(paths, labels, splits=None):
     splits = splits or [None] * len(labels)
-    return [Example(*fields) for fields in zip(paths, labels, splits, strict=False)]
+    return [Example(p, {"label": c}, s) for p, c, s in zip(paths, labels, splits, strict=False)]
 
 
 def counts(examples, label):
@@ -52,7 +52,9 @@ def test_the_seed_decides(paths):
 @given(st.lists(st.tuples(st.sampled_from("ab"), st.integers(0, 20)), max_size=150), st.integers())
 def test_a_subject_is_on_one_side(paths, visits, seed):
     visits = [(label, f"{label}{n}") for label in "ab" for n in range(3)] + visits
-    examples = [Example(p, c, None, str(s)) for p, (c, s) in zip(paths, visits, strict=False)]
+    examples = [
+        Example(p, {"label": c}, None, str(s)) for p, (c, s) in zip(paths, visits, strict=False)
+    ]
     divided = assign_splits(examples, seed)
     sides = defaultdict(set)
     for example in divided:
@@ -62,7 +64,7 @@ def test_a_subject_is_on_one_side(paths, visits, seed):
 
 
 def test_a_large_set_gets_the_shares():
-    examples = [Example(Path(f"{n}.jpg"), "a", None, str(n // 2)) for n in range(10_000)]
+    examples = [Example(Path(f"{n}.jpg"), {"label": "a"}, None, str(n // 2)) for n in range(10_000)]
     assert counts(assign_splits(examples, 0), "a") == pytest.approx([7000, 1500, 1500], abs=150)
 
 
@@ -72,13 +74,18 @@ def test_old_test_photos_stay_test_photos(photos, classes, change):
     kept = total = 0
     for seed in range(20):
         rng = Random(seed)
-        drawn = [Example(Path(f"{n}.jpg"), str(n % classes)) for n in range(photos * 11 // 10)]
+        drawn = [
+            Example(Path(f"{n}.jpg"), {"label": str(n % classes)}) for n in range(photos * 11 // 10)
+        ]
         rng.shuffle(drawn)
         old = new = drawn[:photos]
         if change == "added":
             new = drawn
         else:
-            new = [replace(e, label=str(rng.randrange(classes))) for e in old[: photos // 10]]
+            new = [
+                replace(e, labels={"label": str(rng.randrange(classes))})
+                for e in old[: photos // 10]
+            ]
             new += old[photos // 10 :]
         before, after = (
             {e.path for e in assign_splits(examples, seed) if e.split == "test"}
@@ -93,9 +100,9 @@ def test_old_test_photos_stay_test_photos(photos, classes, change):
 def test_copies_subjects_and_given_sets_chain_together(paths, tmp_path, seed):
     copy = tmp_path / "copy.jpg"
     chain = [
-        Example(paths[0], "a"),
-        Example(copy, "a", None, "P"),
-        Example(paths[1], "a", None, "p"),
+        Example(paths[0], {"label": "a"}),
+        Example(copy, {"label": "a"}, None, "P"),
+        Example(paths[1], {"label": "a"}, None, "p"),
     ]
     examples = chain + labelled(paths[2:], "aaa")
     divided = assign_splits(examples, seed, together=[paths[1:3], [paths[0], copy]])
@@ -131,7 +138,7 @@ def test_a_photo_with_no_split_follows_its_held_out_subject(paths):
 def test_a_class_too_small_is_named(paths):
     with pytest.raises(InputError, match=r'Too few photos .*: "b" \(2 photos, 2 apart\)\.'):
         assign_splits(labelled(paths, "aaabb"), 0)
-    one_person = [Example(path, "c", None, "P") for path in paths[10:20]]
+    one_person = [Example(path, {"label": "c"}, None, "P") for path in paths[10:20]]
     with pytest.raises(InputError, match=r'"c" \(10 photos, 1 apart\)'):
         assign_splits(labelled(paths, "aaa") + one_person, 0)
 
@@ -144,7 +151,7 @@ def test_a_class_that_is_never_trained_on_is_named(paths):
 @given(st.lists(st.tuples(st.sampled_from([*SPLITS, None]), st.integers(0, 15)), max_size=40))
 def test_leaving_out_what_leaks_leaves_no_leak_and_all_of_test(paths, rows):
     examples = labelled(paths[100:], "aaa") + [
-        Example(path, "a", split, str(subject))
+        Example(path, {"label": "a"}, split, str(subject))
         for path, (split, subject) in zip(paths, rows, strict=False)
     ]
     copies = [paths[:2], paths[5:8]]
@@ -166,5 +173,8 @@ def test_leaving_out_what_leaks_leaves_no_leak_and_all_of_test(paths, rows):
     ],
 )
 def test_a_subject_is_known_however_it_is_typed(paths, first, second, same):
-    examples = [Example(paths[0], "a", "train", first), Example(paths[1], "a", "test", second)]
+    examples = [
+        Example(paths[0], {"label": "a"}, "train", first),
+        Example(paths[1], {"label": "a"}, "test", second),
+    ]
     assert leaks(examples, []) == [examples] * same

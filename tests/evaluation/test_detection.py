@@ -6,16 +6,17 @@ from scipy.stats import norm
 from sklearn import metrics
 
 from edge_tongue.evaluation import roc
-from edge_tongue.evaluation.detection import MEASURES, Answered, detection
+from edge_tongue.evaluation.detection import MEASURES, detection
+from tests.tables import table
 
 
 def answered(truth, chances):
     chances = np.array(chances, float)
-    return Answered(np.array(truth), np.stack([1 - chances, chances], 1))
+    return table(truth, np.stack([1 - chances, chances], 1))
 
 
 def detect(*folds, positive=1):
-    return detection(folds, ["no", "yes"], positive, len(folds[0].truth))
+    return detection(folds, positive, len(folds[0].truth))
 
 
 @given(st.lists(st.tuples(st.integers(0, 1), st.sampled_from([0, 0.2, 0.4, 0.7, 1])), max_size=30))

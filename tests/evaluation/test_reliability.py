@@ -4,15 +4,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge_tongue.evaluation.attributes import attribute_scores
-from edge_tongue.evaluation.detection import Answered
 from edge_tongue.evaluation.reliability import reliability
+from edge_tongue.runtime.task import Task
+from tests.tables import table
 
 NAN = np.nan
 
 
 def answered(truth, first):
     """Two classes, of which the first gets the probabilities ``first``."""
-    return Answered(np.array(truth), np.stack([first, 1 - np.array(first)], 1))
+    return table(truth, np.stack([first, 1 - np.array(first)], 1))
 
 
 def test_the_error_weighs_each_bin_by_its_photos_and_leaves_refusals_out():
@@ -50,8 +51,10 @@ def test_every_answer_is_in_the_bin_of_its_probability(photos):
 def test_attributes_are_averaged_over_each_true_classs_answered_photos():
     matrix, truth = [[1, 0], [0, 0.5], [1, 1]], np.array([0, 0, 1, 2])
     predicted = np.array([[0.8, 0.1], [0.4, -0.1], [0.1, 0.5], [NAN, NAN]])
-    red, dry = attribute_scores(truth, predicted, ["red", "dry"], matrix).values()
+    task = Task("label", list("abc"), ["red", "dry"], matrix)
+    predictions = table(truth, predicted[:, [0, 0, 0]], task, predicted)
+    red, dry = attribute_scores(predictions).values()
     assert (red.true, dry.true) == ([1, 0, 1], [0, 0.5, 1])
     assert red.predicted == pytest.approx([0.6, 0.1, None])
     assert (red.error, dry.error) == pytest.approx((0.9 / 3, 0.2 / 3))
-    assert attribute_scores(truth[3:], predicted[3:], ["red", "dry"], matrix) == {}
+    assert attribute_scores(predictions[3:]) == {}

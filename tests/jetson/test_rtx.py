@@ -15,6 +15,7 @@ from edge_tongue.runtime.bundle import Bundle
 from edge_tongue.runtime.engines.trt.builder import build_plan, fp32_layers, settings_for
 from edge_tongue.runtime.engines.trt.gpu import logger
 from edge_tongue.runtime.errors import CheckFailed
+from tests.tables import tasks
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*Timing cache operations are no-ops")
 
@@ -56,7 +57,7 @@ def test_every_graph_of_a_bundle_builds(rtx, export_of, model):
 )
 def test_other_backbones_build(rtx, backbone):
     torch.manual_seed(0)
-    model = RWA(RWAConfig(backbone=backbone))
+    model = RWA(RWAConfig(backbone=backbone), tasks())
     graph = to_onnx(model, {"crop": torch.zeros(1, 64, 64, 3, dtype=torch.uint8)})
     assert_every_precision_builds(rtx, lower(graph))
 

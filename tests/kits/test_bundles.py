@@ -75,7 +75,11 @@ def test_the_float_classifier_is_static_and_is_the_reference(any_bundle):
     pixels = first_picture(Bundle(any_bundle))
     crops = [resample.crop(pixels, resample.whole(pixels), size)]
     reference = onnx.load(any_bundle / "reference/classifier.onnx")
-    np.testing.assert_allclose(run_graph(model, crops), run_graph(reference, crops), atol=1e-6)
+    np.testing.assert_allclose(
+        run_graph(model, crops)["probabilities"],
+        run_graph(reference, crops)["probabilities"],
+        atol=1e-6,
+    )
 
 
 def test_the_runtimes_own_check_finds_work_for_an_accelerator(bundle, tmp_path):

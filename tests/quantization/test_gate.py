@@ -4,6 +4,7 @@ import pytest
 from edge_tongue import InputError
 from edge_tongue.quantization.gate import Sample, judge, verdict
 from edge_tongue.quantization.recipe import load_recipe
+from tests.tables import table
 
 LIMITS = load_recipe("mobile").gate
 
@@ -13,9 +14,14 @@ def narrowly(answers):
     return 0.49 + 0.02 * np.eye(2)[answers]
 
 
+def judged(truth, before, after):
+    return judge(Sample([], table(truth, before)), {"probabilities": after}, LIMITS)
+
+
 def parity(truth, before, after, refused=()):
-    sample = Sample([], narrowly(before), list(truth), list(refused), ["a", "b"])
-    return judge(sample, narrowly(after), LIMITS)
+    """Photos past those in ``truth`` have no label."""
+    labels = [*truth, *[-1] * (len(before) - len(truth)), *refused]
+    return judged(labels, [*narrowly(before), *[[np.nan] * 2] * len(refused)], narrowly(after))
 
 
 def failed(result):
@@ -36,8 +42,7 @@ def test_the_same_function_is_confirmed_however_few_the_photos():
 
 
 def test_a_shift_fails_though_no_answer_changes():
-    sample = Sample([], narrowly(TRUTH), list(TRUTH), [], ["a", "b"])
-    assert failed(judge(sample, 0.46 + 0.08 * np.eye(2)[TRUTH], LIMITS)) == ["mean shift"]
+    assert failed(judged(TRUTH, narrowly(TRUTH), 0.46 + 0.08 * np.eye(2)[TRUTH])) == ["mean shift"]
 
 
 def test_changed_answers_fail_though_accuracy_is_level():
@@ -69,8 +74,7 @@ def test_refusals_count_as_wrong_and_a_top_up_does_not_count():
 
 
 def test_nan_fails():
-    sample = Sample([], narrowly([0, 0]), [0, 0], [], ["a", "b"])
-    assert "mean shift" in failed(judge(sample, np.full((2, 2), np.nan), LIMITS))
+    assert "mean shift" in failed(judged([0, 0], narrowly([0, 0]), np.full((2, 2), np.nan)))
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 import numpy as np
 import onnx
+import onnx_ir as ir
 import pytest
 from onnx import TensorProto, numpy_helper
 
@@ -65,7 +66,9 @@ def test_the_simulation_rounds_every_tensor_as_numpy_does():
 
 def test_an_overflow_shows_in_the_simulation_and_its_layer_stays_fp32():
     model = network(second=1000)
-    assert np.isinf(run(simulation(to_half(model, half_nodes(model.graph))))["sum"]).any()
+    assert np.isinf(
+        run(simulation(to_half(model, half_nodes(ir.from_proto(model).graph))))["sum"]
+    ).any()
     half = candidate(model)
     assert (half.float_layers, half.faults) == (["second"], [])
     np.testing.assert_allclose(run(half.simulation)["sum"], run(model)["sum"], rtol=2e-3)

@@ -85,7 +85,11 @@ CROPS = list(np.random.default_rng(0).integers(256, size=(4, 64, 64, 3), dtype=n
 def test_reading_whole_pixels_keeps_the_function(fp32):
     changed = read_whole_pixels(fp32)
     assert find_layers(changed)[0].input == PIXELS
-    np.testing.assert_allclose(run_graph(changed, CROPS), run_graph(fp32, CROPS), atol=1e-5)
+    np.testing.assert_allclose(
+        run_graph(changed, CROPS)["probabilities"],
+        run_graph(fp32, CROPS)["probabilities"],
+        atol=1e-5,
+    )
 
 
 def stem_alone(pads, weight="w"):
@@ -118,7 +122,11 @@ def test_a_stem_may_have_any_padding(pads):
     changed = read_whole_pixels(before := stem_alone(pads))
     assert find_layers(changed)[0].input == PIXELS
     assert all(all(tensor.dims) for tensor in changed.graph.initializer)
-    np.testing.assert_allclose(run_graph(changed, CROPS), run_graph(before, CROPS), atol=1e-4)
+    np.testing.assert_allclose(
+        run_graph(changed, CROPS)["probabilities"],
+        run_graph(before, CROPS)["probabilities"],
+        atol=1e-4,
+    )
 
 
 def test_a_stem_that_computes_its_weights_is_left_alone():

@@ -13,7 +13,7 @@ import pytest
 
 import edge_tongue
 from edge_tongue.data.example import Example
-from edge_tongue.runs.run import Run
+from edge_tongue.runs.folder import load_run
 
 
 def expected(folder, name):
@@ -27,9 +27,9 @@ def expected(folder, name):
 )
 def test_a_run_opens_whole(released, version, name, photos, epochs):
     folder = released(version)
-    run = Run.load(folder / name)
-    (given,) = run.probabilities(run.crops([Example(folder / "drawn.png", "")]))
-    assert dict(zip(run.matrix.classes, given, strict=True)) == expected(folder, name)
+    run = load_run(folder / name)
+    (given,) = run.predict(run.crops([Example(folder / "drawn.png")])).probabilities
+    assert dict(zip(run.tasks[0].classes, given, strict=True)) == expected(folder, name)
     assert (len(run.examples), len(run.training.get("history", []))) == (photos, epochs)
     assert bool(run.teacher) == ((version, name) == (2, "run"))
 

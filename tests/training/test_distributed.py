@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import edge_tongue
-from edge_tongue.runs.run import Run
+from edge_tongue.runs.folder import load_run
 
 # Each process has a folder of its own, as on machines that share no disk.
 PROGRAM = """
@@ -14,7 +14,7 @@ import json, os, shutil, sys
 import torch
 import edge_tongue
 from edge_tongue.training.checkpoint import Checkpoints
-from edge_tongue.training.objective import Supervised
+from edge_tongue.training.supervised import Supervised
 
 os.mkdir(os.environ["RANK"]), os.chdir(os.environ["RANK"])
 options = dict(backbone="test_resnet", size=64, from_scratch=True, epochs=4, locate=False)
@@ -66,7 +66,7 @@ def test_the_command_trains_one_model_and_speaks_once(drawn, tmp_path):
     assert json.loads(done.stdout)["run"] == "run"
     assert done.stderr.count("Epoch 20/20") == 1
     assert [path.name for path in tmp_path.iterdir()] == ["run"]
-    assert Run.load(tmp_path / "run").training["processes"] == 2
+    assert load_run(tmp_path / "run").training["processes"] == 2
     assert edge_tongue.evaluate(tmp_path / "run").accuracy.value > 0.8
 
 

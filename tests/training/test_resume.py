@@ -11,7 +11,7 @@ from PIL import Image, ImageOps
 
 import edge_tongue
 from edge_tongue import InputError
-from edge_tongue.runs.run import Run, newest_run
+from edge_tongue.runs.folder import load_run, newest_run
 from edge_tongue.training.checkpoint import Checkpoints
 from edge_tongue.training.distributed import join_processes
 
@@ -51,7 +51,7 @@ def test_a_resumed_run_ends_with_the_same_weights(options, stopped, drawn, tmp_p
         edge_tongue.train_rwa(drawn, tmp_path / name, **QUICK | options)
     assert caplog.text.count("Resuming after epoch 2") == 1
     assert weights(tmp_path / "run") == weights(tmp_path / "unbroken")
-    assert len(Run.load(tmp_path / "run").training["history"]) == 4
+    assert len(load_run(tmp_path / "run").training["history"]) == 4
     assert sorted(path.name for path in tmp_path.iterdir()) == ["run", "unbroken"]
 
 

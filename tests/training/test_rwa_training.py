@@ -14,9 +14,9 @@ import edge_tongue
 from edge_tongue import InputError
 from edge_tongue.data.cache import crops as cache
 from edge_tongue.models.rwa.backbone import create_backbone
-from edge_tongue.runs.run import Run, newest_run
+from edge_tongue.runs.folder import load_run, newest_run
 from edge_tongue.training.recipes import RECIPES
-from edge_tongue.training.validation import fit_temperature
+from edge_tongue.training.supervised import fit_temperature
 
 QUICK = {"backbone": "test_resnet", "size": 64, "from_scratch": True, "epochs": 2, "locate": False}
 
@@ -27,11 +27,10 @@ def weights(data, out, **options):
 
 
 def test_it_learns_and_keeps_the_best_epoch(run_of):
-    run = Run.load(run_of("rwa"))
+    run = load_run(run_of("rwa"))
     history = run.training["history"]
     best = history[run.training["best_epoch"] - 1]
     assert best["val_loss"] == min(epoch["val_loss"] for epoch in history)
-    assert run.model.temperature.item() == pytest.approx(best["temperature"])
     assert edge_tongue.evaluate(run_of("rwa")).accuracy.value > 0.85
 
 
@@ -50,16 +49,16 @@ def test_photos_are_cropped_once_and_the_test_split_never(drawn, tmp_path, monke
 
 def test_the_papers_recipe_and_a_plain_head(drawn, tmp_path):
     weights(drawn, tmp_path / "run", recipe="paper", attribute_head=False)
-    run = Run.load(tmp_path / "run")
+    run = load_run(tmp_path / "run")
     assert (run.training["learning_rate"], run.training["batch_size"]) == (0.1, 64)
-    assert run.matrix.attributes == []
-    schedule = [RECIPES["paper"].schedule(epoch / 300) for epoch in (0, 49, 50, 100, 299)]
+    assert run.tasks[0].attributes == []
+    schedule = [RECIPES["paper"].schedule(72).decay(epoch / 300) for epoch in (0, 49, 50, 100, 299)]
     assert schedule == pytest.approx([1, 1, 0.1, 0.01, 1e-5])
 
 
 @pytest.mark.parametrize("recipe", RECIPES)
 def test_no_recipe_changes_colour(recipe, run_of, tmp_path):
-    run = Run.load(run_of("rwa"))
+    run = load_run(run_of("rwa"))
     Image.new("RGB", (90, 120), (201, 87, 96)).save(tmp_path / "flat.png")
     flat = replace(run.examples[0], path=tmp_path / "flat.png", sha256=None)
     crops = cache.Crops([flat], run.preprocessing, None, jitter=True)
@@ -69,7 +68,7 @@ def test_no_recipe_changes_colour(recipe, run_of, tmp_path):
 
 
 def test_jitter_moves_the_box_a_little(run_of):
-    run = Run.load(run_of("rwa"))
+    run = load_run(run_of("rwa"))
     crops, rng = run.crops(run.examples[:1], jitter=True), np.random.default_rng(0)
     views = np.array([crops.jittered(0, rng) for _ in range(30)], float)
     exact = crops[0]
@@ -124,7 +123,7 @@ def test_a_photo_with_no_tongue_is_listed_and_left_out(drawn, tmp_path, caplog):
     data = shutil.copytree(drawn, tmp_path / "data")
     Image.new("RGB", (200, 200), (60, 140, 70)).save(data / "train/Gentleness/lawn.png")
     weights(data, tmp_path / "run", locate=True, epochs=1)
-    left_out = Run.load(tmp_path / "run").training["left_out"]
+    left_out = load_run(tmp_path / "run").training["left_out"]
     assert [(p["path"][-8:], p["status"]) for p in left_out] == [("lawn.png", "no_tongue")]
     assert "lawn.png" in caplog.text
 
@@ -152,13 +151,13 @@ def test_a_damaged_run_names_the_file(name, run_of, tmp_path):
     run = shutil.copytree(run_of("rwa"), tmp_path / "run")
     (run / name).write_bytes((run / name).read_bytes()[:200])
     with pytest.raises(InputError, match=f"damaged: {name}"):
-        Run.load(run)
+        load_run(run)
 
 
 def test_a_newer_run_is_refused(tmp_path):
     (tmp_path / "run.json").write_text(json.dumps({"format_version": 99}))
     with pytest.raises(InputError, match="format version 99"):
-        Run.load(tmp_path)
+        load_run(tmp_path)
 
 
 def test_the_newest_whole_run_is_the_default(tmp_path):

@@ -69,7 +69,12 @@ def differently_labelled(
     """The sets of ``copies`` whose labels disagree."""
     by_path = {example.path: example for example in examples}
     sets = ([by_path[photo] for photo in photos] for photos in copies)
-    return [members for members in sets if len({example.label for example in members}) > 1]
+    return [members for members in sets if _labels_conflict(members)]
+
+
+def _labels_conflict(examples: list[Example]) -> bool:
+    labels = {pair for example in examples for pair in example.labels.items()}
+    return len(labels) > len({task for task, _ in labels})
 
 
 def compared(fingerprints: Fingerprints, photos: list[Path]) -> Iterator[Comparison]:

@@ -1,4 +1,4 @@
-"""What makes labelled photos unfit to train on. Training stops at it, and a check foretells it."""
+"""Data problems that stop training. ``check`` reports them in advance."""
 
 from __future__ import annotations
 
@@ -6,25 +6,29 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from edge_tongue.data.example import Example
+from edge_tongue.data.example import Example, classes_of
+from edge_tongue.data.labels.tasks import task_names
 from edge_tongue.runtime.text import listing
 
 
-def obstacle(examples: Sequence[Example], refused: Mapping[Path, str], locate: bool) -> str | None:
+def training_problem(
+    examples: Sequence[Example], refused: Mapping[Path, str], locate: bool
+) -> str | None:
     """``refused`` says why each photo that gives no crop gives none.
 
     An example with no split yet is taken to serve both training and validation.
     """
-    classes = {example.label for example in examples}
-    if len(classes) < 2:
-        return f"Training needs two classes or more, and there is only {listing(classes) or 0}."
+    for task in task_names(examples):
+        if len(found := {e.labels[task] for e in examples if task in e.labels}) < 2:
+            return f"Training needs two classes or more, and {task} has only {listing(found)}."
+    classes = {name for example in examples for name in classes_of(example)}
     needed = [example for example in examples if example.split != "test"]
     usable = [example for example in needed if example.path not in refused]
     if 2 * len(usable) < len(needed):
         fault = f"Only {len(usable)} of {len(needed)} training and validation photos can be used."
     elif all(example.split == "train" for example in usable):
         fault = "No validation photo can be used."
-    elif untaught := classes - {example.label for example in usable if example.split != "val"}:
+    elif untaught := classes - {c for e in usable if e.split != "val" for c in classes_of(e)}:
         fault = f"No usable training photo is labelled {listing(sorted(untaught))}."
     else:
         return None

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 from PIL import Image
 
 from edge_tongue.data.cache.store import Arrays, PhotoCache
-from edge_tongue.data.labels.read import Example
+from edge_tongue.data.example import Example
 from edge_tongue.runtime.engines.engine import Engine
 from edge_tongue.runtime.errors import GreyscalePhoto, PhotoError
 from edge_tongue.runtime.locate import Located, as_box
@@ -49,8 +51,8 @@ class Crops:
         jitter: bool = False,
     ) -> None:
         self.preprocessing = preprocessing
-        self.examples: list[Example] = []
-        self.refused: list[Refusal] = []
+        self.requested = list(examples)
+        self._refusals: dict[Path, Refusal] = {}
         make = partial(_cropped, preprocessing, jitter)
         # Not ``jitter``: an entry with surroundings also serves those who want none.
         self._cache = PhotoCache(make, f"crops {preprocessing}", locator)
@@ -58,14 +60,36 @@ class Crops:
         cached = self._cache.fill([e.path for e in examples], names, "Reading photos")
         for found, example in zip(cached, examples, strict=True):
             if isinstance(found, PhotoError):
-                self.refused.append(Refusal(example, "error", str(found)))
+                refusal = "error", str(found)
             elif example.sha256 not in (None, self._cache.contents[example.path]):
-                message = f"{example.path} is no longer the photo that the run was trained with."
-                self.refused.append(Refusal(example, "error", message))
+                refusal = "error", f"{example.path} is no longer the photo that training read."
             elif (outcome := Outcome(int(found[0]))) != Outcome.OK:
-                self.refused.append(Refusal(example, outcome.status, outcome.advice["en"]))
+                refusal = outcome.status, outcome.advice["en"]
             else:
-                self.examples.append(example)
+                continue
+            self._refusals[example.path] = Refusal(example, *refusal)
+        self.examples = [example for example in examples if example.path not in self._refusals]
+
+    @property
+    def identity(self) -> str:
+        """A digest of the preprocessing and the locator."""
+        return self._cache.key
+
+    @property
+    def refused(self) -> list[Refusal]:
+        return [self._refusals[e.path] for e in self.requested if e.path in self._refusals]
+
+    @property
+    def status(self) -> list[str]:
+        """Of each requested photo."""
+        return [r.status if (r := self._refusals.get(e.path)) else "ok" for e in self.requested]
+
+    def subset(self, examples: Sequence[Example]) -> Self:
+        """Of some of the requested photos, with no file read again."""
+        subset = copy.copy(self)
+        subset.requested = list(examples)
+        subset.examples = [example for example in examples if example.path not in self._refusals]
+        return subset
 
     def __len__(self) -> int:
         return len(self.examples)

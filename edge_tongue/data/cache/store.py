@@ -55,7 +55,7 @@ class PhotoCache:
         self.contents: dict[Path, str] = {}
         """The SHA-256 of each file that ``fill`` could read."""
         self._compute, self._graph, self._root = compute, locator, cache_folder()
-        self._key = hashlib.sha256(f"{VERSION} {settings}".encode() + (locator or b"")).hexdigest()
+        self.key = hashlib.sha256(f"{VERSION} {settings}".encode() + (locator or b"")).hexdigest()
         _open(self._root, size_limit())
 
     def fill(
@@ -101,7 +101,7 @@ class PhotoCache:
 
     def _entry(self, photo: Path) -> Path:
         content = self.contents[photo]
-        return self._root / content[:2] / f"{content[2:32]}-{self._key[:16]}.npz"
+        return self._root / content[:2] / f"{content[2:32]}-{self.key[:16]}.npz"
 
     @cached_property
     def _locator(self) -> Engine | None:
@@ -162,8 +162,8 @@ def _content(photo: Path) -> str | None:
 
 def _unwritable(root: Path, error: OSError) -> InputError:
     return InputError(
-        f"Cannot write to the photo cache {root}: {error.strerror}. Free some space, or set {PLACE} "
-        "to another folder."
+        f"Cannot write to the photo cache {root}: {error.strerror}. Free some space, or set "
+        f"{PLACE} to another folder."
     )
 
 

@@ -11,6 +11,7 @@ from edge_tongue.data.example import SPLITS, Example, split_named
 from edge_tongue.data.labels import headers, tables
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.image.files import find_photos, visible
+from edge_tongue.runtime.task import DEFAULT_TASK
 from edge_tongue.runtime.text import listing, plain
 
 log = logging.getLogger(__name__)
@@ -33,7 +34,7 @@ def read_folders(root: Path) -> list[Example]:
         split = next(filter(None, map(split_named, folders[:2])), None)
         names = [unicodedata.normalize("NFC", f).strip() for f in folders if not split_named(f)]
         if names:
-            examples.append(Example(path, names[0], split))
+            examples.append(Example(path, {DEFAULT_TASK: names[0]}, split))
             below.append(names[1] if len(names) > 1 else None)
         else:
             loose.append(path)

@@ -13,6 +13,7 @@ from edge_tongue.data.labels.layout import Layout, find_layout
 from edge_tongue.data.labels.photo_names import PhotoFolder, has_photo_ending
 from edge_tongue.data.labels.tables import TOP, Row, is_missing, number, read_table
 from edge_tongue.runtime.errors import InputError
+from edge_tongue.runtime.task import DEFAULT_TASK
 from edge_tongue.runtime.text import listing, plain
 
 log = logging.getLogger(__name__)
@@ -51,7 +52,7 @@ def read_label_table(path: Path, options: Columns, by_subject: bool) -> list[Exa
         subject = row.cell(layout.subject)
         unknown = is_missing(subject) or subject in _DASHES
         split = _split(where, layout, row)
-        example = Example(photo, label, split, None if unknown else subject)
+        example = Example(photo, {DEFAULT_TASK: label}, split, None if unknown else subject)
         first_row, first = listed.setdefault(photo, (row, example))
         if first is not example:
             _check_agreement(f"{path}, rows {first_row.number} and {row.number}", first, example)

@@ -55,7 +55,7 @@ def find_layout(
     if not table.body:
         raise InputError(f"{path} has a header and no rows.")
     # What the user asked for is set aside first, so that nothing else can claim it.
-    labels = table.take_labels(options.label) if options.label else None
+    labels = table.take_labels(options.label[0]) if options.label else None
     subject = table.take_optional(options.subject, "--subject-column")
     split = table.take_optional(options.split, "--split-column")
     image = table.take(options.image, "--image-column") if options.image else table.image(photos)
@@ -81,7 +81,9 @@ def _find_header(path: Path, rows: list[Row], options: Columns, photos: PhotoFol
             f"{path} has one column, and needs two: the photo and its label, with a comma, "
             "a semicolon or a tab between them."
         )
-    asked = {plain(name) for name in (options.image, options.label, options.subject) if name}
+    asked = {
+        plain(name) for name in (options.image, *(options.label or ()), options.subject) if name
+    }
     telling = headers.TELLING | asked
 
     def likeness(row: Row) -> tuple[int, int]:

@@ -5,14 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
-from edge_tongue.data.example import NONE, SPLITS, Columns, Example
+from edge_tongue.data.example import NONE, Columns, Example
 from edge_tongue.data.labels.class_names import class_names
 from edge_tongue.data.labels.folders import read_folders
 from edge_tongue.data.labels.label_table import MissingPhotos, read_label_table
 from edge_tongue.data.labels.photo_names import has_photo_ending
+from edge_tongue.data.labels.tasks import task_names
 from edge_tongue.runtime.errors import InputError
-
-__all__ = ["SPLITS", "Columns", "Example", "MissingPhotos", "read_examples"]
 
 
 def read_examples(
@@ -23,6 +22,8 @@ def read_examples(
     ``by_subject`` says that they will be split, so a column that may name people must be settled.
     """
     columns = columns or Columns()
+    if isinstance(columns.label, str):
+        columns = replace(columns, label=[columns.label])
     if not data.exists():
         raise InputError(f"{data} does not exist. Give a folder of class folders or a label table.")
     if data.is_dir():
@@ -40,5 +41,11 @@ def read_examples(
 
 
 def _name_classes(examples: list[Example]) -> list[Example]:
-    names = class_names(example.label for example in examples)
-    return [replace(example, label=names[example.label]) for example in examples]
+    names = {
+        task: class_names(e.labels[task] for e in examples if task in e.labels)
+        for task in task_names(examples)
+    }
+    return [
+        replace(e, labels={task: names[task][label] for task, label in e.labels.items()})
+        for e in examples
+    ]

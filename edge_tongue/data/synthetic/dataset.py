@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from edge_tongue.data.example import Example
 from edge_tongue.data.labels.constitutions import CLASSES, SIGNS
-from edge_tongue.data.labels.read import Example
 from edge_tongue.data.synthetic.tongue import draw_tongue
 from edge_tongue.runtime.parallel import ordered_map
 

@@ -5,29 +5,20 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-
-@dataclass(frozen=True)
-class Choice:
-    """Which classifier, and how it is set."""
-
-    classifier: str = "linear-svm"
-    cost: float = 1.0
-    """The SVMs' C."""
-    class_weight: float | None = None
-    """Of every class but the largest, which has 1. By default, all classes weigh the same."""
-    seed: int = 0
+if TYPE_CHECKING:
+    from edge_tongue.models.chdnet.config import CHDNetConfig
 
 
 @dataclass(frozen=True)
 class Kind:
     estimator: str
     """Its name in scikit-learn, which is slow to import and so is loaded only when used."""
-    options: Callable[[Choice, Any], dict[str, Any]]
-    """From the choice and the training features."""
+    options: Callable[[CHDNetConfig, Any], dict[str, Any]]
+    """From the config and the training features."""
     linear: bool = False
     """Whether it ends as one matrix, which a graph can hold."""
     weighted: bool = True
@@ -75,16 +66,16 @@ CLASSIFIERS = {
 
 
 def fit_estimator(
-    choice: Choice, features: Any, labels: np.ndarray, rows: np.ndarray | None = None
+    config: CHDNetConfig, features: Any, labels: np.ndarray, rows: np.ndarray | None = None
 ) -> Any:
     """Fit on the photos that the mask ``rows`` marks, by default all."""
-    kind = CLASSIFIERS[choice.classifier]
+    kind = CLASSIFIERS[config.classifier]
     rows = np.ones(len(labels), bool) if rows is None else rows
-    weights = class_weights(labels[rows], choice.class_weight)[labels] * rows
+    weights = class_weights(labels[rows], config.class_weight)[labels] * rows
     if not (kind.sparse or rows.all()):  # a weight of 0 spares the sparse features this copy
         features, labels, weights = features[rows], labels[rows], weights[rows]
     module, name = kind.estimator.split(".")
-    estimator = getattr(import_module(f"sklearn.{module}"), name)(**kind.options(choice, features))
+    estimator = getattr(import_module(f"sklearn.{module}"), name)(**kind.options(config, features))
     return estimator.fit(features, labels, **({"sample_weight": weights} if kind.weighted else {}))
 
 

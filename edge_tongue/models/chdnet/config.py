@@ -1,66 +1,101 @@
-"""What CHDNet's settings may be, checked before any photo is read."""
-
-from __future__ import annotations
+"""CHDNet's settings. The defaults are the paper's, and with its four parts off it is PCANet."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
 
+from edge_tongue.models.chdnet.classifiers import CLASSIFIERS
+from edge_tongue.models.config import Config
+from edge_tongue.options import COUNT, SWITCH, Rule, between, checked, one_of, option, options_of
 from edge_tongue.runtime.errors import InputError
 
+SIZE = 32
+"""The side of the crop."""
 MOST_TRIALS = 1000
+_ODD = Rule(COUNT.convert, lambda value: value > 0 and value % 2 == 1, "a positive odd number")
+_NOT_SEARCHED = {"locate", "seed", "classifier", "grid", "contiguous"}
 
 
-class Range(NamedTuple):
-    kind: type
-    allows: Callable[[float], bool]
-    wording: str
+@dataclass(frozen=True)
+class CHDNetConfig(Config):
+    """Train CHDNet: PCA filters and a classical classifier, in seconds, for small data."""
+
+    classifier: str = option(
+        "linear-svm",
+        "linear-svm or lda; or, not for export: knn, cart, gbdt, random-forest, kernel-svm.",
+        one_of(CLASSIFIERS),
+    )
+    cost: float = option(1.0, "The SVMs' penalty C.", between(1e-6, 1e6))
+    class_weight: float | None = option(
+        None,
+        "The weight of every class but the largest. By default, all classes weigh the same.",
+        between(1e-3, 1e3),
+    )
+    nonlinear: bool = option(True, "The nonlinear transformation (NT).", SWITCH)
+    multiscale: bool = option(True, "Multiscale feature analysis (MFA).", SWITCH)
+    dispersal: bool = option(True, "High dispersal (HD).", SWITCH)
+    normalization: bool = option(True, "Local response normalization (LRN).", SWITCH)
+    maps: int = option(8, "The number of filters in stage 1 (V1).", between(1, 16))
+    bits: int = option(8, "The number of filters in stage 2 (V2).", between(2, 8))
+    patch: int = option(5, "The side of a filter.", one_of([3, 5, 7]))
+    epsilon: float = option(1e-8, "Constant ε of the nonlinear transformation.", between(0, 1.0))
+    a: float = option(1.0, "Weight a of the nonlinear transformation.", between(0, 1.0), flag="--a")
+    sigma: float = option(2.238, "Length σ to which high dispersal scales.", between(1e-3, 1e3))
+    gamma: float = option(2.0, "Offset γ of local response normalization.", between(0, 100.0))
+    alpha: float = option(1e-4, "Scale α of local response normalization.", between(0, 100.0))
+    beta: float = option(0.75, "Exponent β of local response normalization.", between(0, 1.0))
+    window: int = option(5, "The number of maps that local response normalization spans.", _ODD)
+    grid: Mapping[str, Sequence[Any]] | None = option(
+        None,
+        "Values to try for a setting, such as sigma=1,2,4. May be repeated.",
+        type=list[str] | None,
+    )
+    contiguous: bool = option(
+        False,
+        "Fit the threshold on folds in file order, for consecutive shots with no subjects.",
+        flag="--contiguous",
+    )
+    stored_photos: int = 0
+    """How many photos' features a classifier that is not linear keeps."""
+
+    on_black: ClassVar[bool] = True
+    several_tasks: ClassVar[bool] = False
+
+    @classmethod
+    def of(cls, **values: Any) -> Self:
+        config = super().of(**values)
+        grid, kind = _checked_grid(config.grid or {}), CLASSIFIERS[config.classifier]
+        for name, taken in {"cost": kind.has_cost, "class_weight": kind.weighted}.items():
+            if not taken and (name in grid or getattr(config, name) != getattr(cls, name)):
+                raise InputError(f"{config.classifier} has no {name.replace('_', ' ')} to set.")
+        return replace(config, grid=grid)
+
+    @property
+    def crop_size(self) -> int:
+        return SIZE
+
+    def check_photos(self, count: int) -> None:
+        if (most := CLASSIFIERS[self.classifier].most_photos) and count > most:
+            raise InputError(
+                f"{self.classifier} trains on at most {most:,} photos, and there are {count:,}. "
+                f"{CHDNetConfig.classifier} has no limit."
+            )
 
 
-def _between(kind: type, low: float, high: float) -> Range:
-    number = "a whole number" if kind is int else "a number"
-    return Range(kind, lambda value: low <= value <= high, f"{number} from {low:g} to {high:g}")
-
-
-_SWITCH = Range(bool, lambda value: True, "0 or 1")
-RANGES = {
-    "nonlinear": _SWITCH,
-    "multiscale": _SWITCH,
-    "dispersal": _SWITCH,
-    "normalization": _SWITCH,
-    "maps": _between(int, 1, 16),
-    "bits": _between(int, 2, 8),
-    "patch": Range(int, lambda value: value in (3, 5, 7), "3, 5 or 7"),
-    "epsilon": _between(float, 0, 1),
-    "a": _between(float, 0, 1),
-    "sigma": _between(float, 1e-3, 1e3),
-    "gamma": _between(float, 0, 100),
-    "alpha": _between(float, 0, 100),
-    "beta": _between(float, 0, 1),
-    "window": Range(int, lambda value: value > 0 and value % 2 == 1, "a positive odd number"),
-    "cost": _between(float, 1e-6, 1e6),
-    "class_weight": _between(float, 1e-3, 1e3),
-}
-"""The settings that a grid may search."""
-
-
-def checked(name: str, value: Any) -> Any:
-    """``value``, which may be text, in the setting's own type."""
-    if name not in RANGES:
-        raise InputError(f"CHDNet has no setting {name}. It has: {', '.join(RANGES)}.")
-    kind, allows, wording = RANGES[name]
-    try:
-        number = float(value)
-        if allows(number) and kind(number) == number:
-            return kind(number)
-    except (TypeError, ValueError, OverflowError):
-        pass
-    raise InputError(f"{name} must be {wording}, not {value!r}.")
-
-
-def checked_grid(grid: Mapping[str, Sequence[Any]]) -> dict[str, list[Any]]:
-    values = {name: [checked(name, value) for value in grid[name]] for name in grid}
-    trials = math.prod(map(len, values.values()))
-    if not 1 <= trials <= MOST_TRIALS:
+def _checked_grid(given: Mapping[str, Sequence[Any]] | Sequence[str]) -> dict[str, list[Any]]:
+    """From a mapping, or from the command line's ``name=1,2,4``."""
+    if isinstance(given, Mapping):
+        pairs = list(given.items())
+    else:
+        texts = (text.partition("=") for text in given)
+        pairs = [(name.strip().replace("-", "_"), values.split(",")) for name, _, values in texts]
+    options = {n: o for n, o in options_of(CHDNetConfig).items() if n not in _NOT_SEARCHED}
+    grid: dict[str, list[Any]] = {}
+    for name, values in pairs:
+        if name not in options or values == [""]:
+            raise InputError(f"Write --grid as sigma=1,2,4. {name} must be: {', '.join(options)}.")
+        grid.setdefault(name, []).extend(checked(options[name], value) for value in values)
+    if not 1 <= (trials := math.prod(map(len, grid.values()))) <= MOST_TRIALS:
         raise InputError(f"The grid must have 1 to {MOST_TRIALS:,} points, and has {trials:,}.")
-    return values
+    return grid

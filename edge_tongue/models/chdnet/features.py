@@ -6,45 +6,17 @@ The equation numbers are the paper's. docs/chdnet.md says which readings are thi
 from __future__ import annotations
 
 from contextlib import nullcontext
-from dataclasses import dataclass
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-SIZE = 32
-"""The crop's side."""
+from edge_tongue.models.chdnet.config import SIZE, CHDNetConfig
+
 SIGN_THRESHOLD = 1e-6
 """Flat background answers zero up to rounding, so a bare ``> 0`` would differ by runtime."""
 _GRID = 4  # cells a side on the finest level of the pyramid
 _TINY = 1e-12  # keeps an empty bin from being 0 / 0 when gamma is 0
-
-
-@dataclass(frozen=True)
-class Constants:
-    """The paper's values. With the four parts off, the extractor is PCANet."""
-
-    nonlinear: bool = True
-    """NT."""
-    multiscale: bool = True
-    """MFA."""
-    dispersal: bool = True
-    """HD."""
-    normalization: bool = True
-    """LRN."""
-    maps: int = 8
-    """V1, the filters of stage 1."""
-    bits: int = 8
-    """V2, the filters of stage 2."""
-    patch: int = 5
-    epsilon: float = 1e-8
-    a: float = 1.0
-    sigma: float = 2.238
-    gamma: float = 2.0
-    alpha: float = 1e-4
-    beta: float = 0.75
-    window: int = 5
-    """n, the maps that local response normalization spans."""
 
 
 class Extractor(nn.Module):
@@ -56,7 +28,7 @@ class Extractor(nn.Module):
     epsilon: Tensor
     gamma: Tensor
 
-    def __init__(self, constants: Constants) -> None:
+    def __init__(self, constants: CHDNetConfig) -> None:
         super().__init__()
         self.constants = c = constants
         self.stage1 = nn.Conv2d(3, c.maps, c.patch, padding=c.patch // 2, bias=False)

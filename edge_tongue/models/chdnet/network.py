@@ -2,23 +2,34 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
+from importlib.metadata import version
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from edge_tongue.models.chdnet.classifiers import CLASSIFIERS, Choice, class_scores, fit_estimator
-from edge_tongue.models.chdnet.features import Constants, Extractor
-from edge_tongue.models.classifier import Classifier
-
-
-@dataclass(frozen=True)
-class CHDNetConfig(Choice, Constants):
-    classes: int = 2
-    stored_photos: int = 0
-    """How many photos' features a classifier that is not linear keeps."""
+from edge_tongue.models.chdnet.classifiers import (
+    CLASSIFIERS,
+    class_scores,
+    fit_estimator,
+    linear_map,
+)
+from edge_tongue.models.chdnet.config import CHDNetConfig
+from edge_tongue.models.chdnet.features import Extractor
+from edge_tongue.models.chdnet.fit import (
+    extract,
+    held_out_scores,
+    inner_folds,
+    learn_extractor,
+    search_grid,
+)
+from edge_tongue.models.chdnet.threshold import calibrate
+from edge_tongue.models.classifier import Classifier, Labelled
+from edge_tongue.runtime.task import Task
 
 
 class CHDNet(Classifier):
@@ -28,22 +39,40 @@ class CHDNet(Classifier):
     instead, and they are fitted again, with the same seed, when they are first used.
     """
 
-    Config = CHDNetConfig
     config: CHDNetConfig
     stored_features: Tensor
     stored_labels: Tensor
 
-    def __init__(self, config: CHDNetConfig) -> None:
-        super().__init__()
-        self.config = config
+    def __init__(self, config: CHDNetConfig, tasks: Sequence[Task]) -> None:
+        super().__init__(config, tasks)
+        classes = len(tasks[0].classes)
         self.linear = CLASSIFIERS[config.classifier].linear
         self.extractor = Extractor(config)
         width = self.extractor.width
-        self.head = nn.Linear(width if self.linear else config.classes, config.classes)
+        self.head = nn.Linear(width if self.linear else classes, classes)
         if not self.linear:
             self.register_buffer("stored_features", torch.zeros(config.stored_photos, width))
             self.register_buffer("stored_labels", torch.zeros(config.stored_photos).long())
         self.requires_grad_(False)
+
+    def fit(self, photos: Labelled, device: str) -> tuple[CHDNet, dict[str, Any]]:
+        """The filters, the grid's choice and the threshold all come from ``photos`` alone."""
+        folds, labels = inner_folds(self.config, photos), photos.labels
+        chosen, trials = search_grid(self.config, photos, folds, device)
+        config = replace(self.config, **chosen, stored_photos=0 if self.linear else len(labels))
+        model = CHDNet(config, self.tasks).eval()
+        extractor = learn_extractor(config, photos, device)
+        model.extractor.load_state_dict(extractor.state_dict())
+        features = extract(extractor, photos.crops, CLASSIFIERS[config.classifier].sparse)
+        platt = calibrate(held_out_scores(config, features, labels, folds), labels)
+        if self.linear:
+            weight, bias = linear_map(fit_estimator(config, features, labels))
+        else:
+            weight, bias = np.eye(len(photos.classes)), np.zeros(len(photos.classes))
+            model.stored_features, model.stored_labels = map(torch.from_numpy, (features, labels))
+        model.head.weight.copy_(torch.from_numpy(platt.slope * weight))
+        model.head.bias.copy_(torch.from_numpy(platt.slope * bias + platt.offsets))
+        return model, {"chosen": chosen, "trials": trials, "scikit_learn": version("scikit-learn")}
 
     @cached_property
     def estimator(self) -> Any:

@@ -8,8 +8,6 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
-from edge_tongue.evaluation.metrics import class_balance
-
 _LEAST_SLOPE = 0.05  # logits per standard deviation; bad luck must not turn the ranking round
 
 
@@ -34,9 +32,9 @@ def calibrate(scores: np.ndarray, labels: np.ndarray) -> Calibration:
     centre = scores.mean(0)
     spread = float((scores - centre).std()) or 1.0
     standard = (scores - centre).astype(float) / spread
-    weights = class_balance(labels)[:, None] / classes
     # Platt's targets stop short of 0 and 1, so that a few separable photos give no certainty.
     seen = np.bincount(labels)[labels, None]
+    weights = 1 / (seen * classes)
     targets = (seen * np.eye(classes)[labels] + 1) / (seen + classes)
 
     def loss_and_gradient(x: np.ndarray) -> tuple[float, np.ndarray]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +12,7 @@ from PIL import Image, ImageOps
 from edge_tongue.data.example import SPLITS
 from edge_tongue.data.labels.photo_names import PhotoFolder
 from edge_tongue.data.labels.tables import Row, is_missing, number, read_table, rows_under
+from edge_tongue.data.splits import position, split_at
 from edge_tongue.runtime.errors import InputError, PhotoError
 from edge_tongue.runtime.image.decode import Photo, find_photos
 from edge_tongue.runtime.image.resample import Box
@@ -20,7 +20,7 @@ from edge_tongue.runtime.locate import Located, as_box
 from edge_tongue.runtime.text import fold
 
 _CORNERS = ("x0", "y0", "x1", "y1")
-_SPLITS_BY_TENTH = ("val", "test", *["train"] * 8)
+_SHARES = {"val": 0.1, "test": 0.1}
 
 
 @dataclass(frozen=True)
@@ -53,8 +53,7 @@ def read_set(folder: Path, splits: Mapping[Path, str]) -> MarkedSet:
         raise InputError(f"{folder} is not a folder.")
 
     def split(path: Path) -> str:
-        checksum = zlib.crc32(path.stem.encode(errors="surrogateescape"))
-        return splits.get(path.resolve(), _SPLITS_BY_TENTH[checksum % 10])
+        return splits.get(path.resolve()) or split_at(position(path.stem, seed=0), _SHARES)
 
     boxes = folder / "boxes.csv"
     has_masks, has_boxes = (folder / "masks").is_dir(), boxes.is_file()

@@ -6,6 +6,7 @@ a tongue is done to closed mouths and objects too, so that no trace of pasting g
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -65,6 +66,11 @@ class Scenes:
         self._objects = _Pool([[s for s in part if s.alpha] for part in plain], blobs)
         self._places = _Pool([[s for s in part if not s.alpha] for part in plain], walls)
         self._feathered = distractors.feathered()
+
+    def using(self, rng: np.random.Generator) -> Scenes:
+        other = copy.copy(self)
+        other._rng = rng
+        return other
 
     def compose(self) -> Scene:
         near = self._chance(0.5)

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import logging
+from os import PathLike
 from pathlib import Path
 
 import timm
 import torch
 from torch import nn
 
-from edge_tongue.models.rwa.network import STAGES
 from edge_tongue.runtime.errors import InputError
 
+STAGES = (-4, -3, -2, -1)
 
-def create_backbone(name: str, pretrained: bool, weights: Path | None = None) -> nn.Module:
+
+def create_backbone(
+    name: str, pretrained: bool, weights: str | PathLike[str] | None = None
+) -> nn.Module:
     """A timm model's last four stages: from ``weights``, from timm's weights, or from scratch."""
     if not timm.is_model(name):
         raise InputError(f"timm has no model named {name}. See timm.list_models().")
@@ -33,7 +37,7 @@ def create_backbone(name: str, pretrained: bool, weights: Path | None = None) ->
         raise InputError(f"{name} has no four stages of falling resolution, which RWA needs.")
 
     if weights:
-        if not weights.is_file():
+        if not Path(weights).is_file():
             raise InputError(f"The weights file {weights} does not exist.")
         foreign = InputError(f"{weights} does not hold timm weights for {name}.")
         try:

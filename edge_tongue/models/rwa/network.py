@@ -3,61 +3,37 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Self
 
+import pywt
 import timm
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 
-from edge_tongue.models.classifier import Classifier
+from edge_tongue.models.network import Network
+from edge_tongue.models.rwa.backbone import STAGES, create_backbone, fixed_size
+from edge_tongue.models.rwa.config import RWAConfig
 from edge_tongue.models.rwa.fusion import ReshapeFusion
 from edge_tongue.models.rwa.slim import SlimResNet
 from edge_tongue.models.rwa.wavelet import WaveletAttention
-
-STAGES = (-4, -3, -2, -1)
-
-
-@dataclass(frozen=True)
-class RWAConfig:
-    """The shape of an RWA. With its three parts off it is the backbone and a linear head."""
-
-    classes: int = 9
-    attributes: int = 15
-    """0 switches the attribute head off: the head then scores the classes directly."""
-    backbone: str = "resnet18.tv_in1k"
-    wavelet_attention: bool = True
-    reshape_fusion: bool = True
-    wavelet: str = "haar"
-    widths: Sequence[int] = ()
-    """A student's channels in each stage. Its backbone is then a ``SlimResNet``, not timm's."""
+from edge_tongue.runtime.errors import InputError
+from edge_tongue.runtime.task import Task
 
 
-class Scores(NamedTuple):
-    logits: Tensor
-    """(N, classes), before the temperature."""
-    attributes: Tensor | None
-    """(N, attributes)."""
-    attention: Tensor | None
-    """(N, 4, h, w): the masks of the first, finest attention block."""
+class RWA(Network):
+    """Equations 14 to 19. With its three parts off it is the backbone and a linear head."""
 
-
-class RWA(Classifier):
-    """Equations 14 to 24. ``matrix`` and ``temperature`` are set by training, and saved."""
-
-    Config = RWAConfig
     config: RWAConfig
     mean: Tensor
     std: Tensor
-    matrix: Tensor
-    temperature: Tensor
 
-    def __init__(self, config: RWAConfig, backbone: nn.Module | None = None) -> None:
+    def __init__(
+        self, config: RWAConfig, tasks: Sequence[Task], backbone: nn.Module | None = None
+    ) -> None:
         """``backbone`` is ``config.backbone`` with weights in it; by default it starts random."""
-        super().__init__()
-        self.config = config
+        super().__init__(config, tasks)
+        self.fixed_size = bool(fixed_size(config.backbone))
         if config.widths:
             backbone = SlimResNet(config.widths)
         self.backbone = backbone or timm.create_model(
@@ -69,13 +45,23 @@ class RWA(Classifier):
         self.multilevel = config.wavelet_attention or config.reshape_fusion
         features = sum(widths) if self.multilevel else widths[-1]
         self.fusion = ReshapeFusion(features) if config.reshape_fusion else nn.Identity()
-        self.head = nn.Linear(features, config.attributes or config.classes)
+        self.add_head(features)
 
         statistics = timm.data.resolve_model_data_config(self.backbone)
         self.register_buffer("mean", 255 * torch.tensor(statistics["mean"]).view(3, 1, 1))
         self.register_buffer("std", 255 * torch.tensor(statistics["std"]).view(3, 1, 1))
-        self.register_buffer("matrix", torch.eye(config.classes, self.head.out_features))
-        self.register_buffer("temperature", torch.ones(()))
+
+    @classmethod
+    def create(cls, config: RWAConfig, tasks: Sequence[Task]) -> Self:
+        if config.wavelet not in pywt.wavelist(kind="discrete"):
+            raise InputError(
+                f"There is no discrete wavelet {config.wavelet}. Try haar, db2 or sym4."
+            )
+        pretrained = config.recipe != "paper" and not config.from_scratch
+        backbone = create_backbone(config.backbone, pretrained, config.weights)
+        if (size := fixed_size(config.backbone)) not in (None, config.size):
+            raise InputError(f"{config.backbone} takes only --size {size}.")
+        return cls(config, tasks, backbone)
 
     def stages(self, crop: Tensor) -> list[Tensor]:
         """uint8 RGB (N, S, S, 3) to the maps X2 to X5, each (N, C, H, W). (14), (15)"""
@@ -86,8 +72,7 @@ class RWA(Classifier):
             return [x.permute(0, 3, 1, 2) for x in maps]
         return list(maps)
 
-    def score(self, crop: Tensor) -> Scores:
-        """uint8 RGB (N, S, S, 3), S a multiple of 32, to the values that the losses need."""
+    def features(self, crop: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
         maps = self.stages(crop)
         levels = [x.mean((2, 3)) for x in (maps if self.multilevel else maps[-1:])]  # (17)
         masks = []
@@ -96,31 +81,4 @@ class RWA(Classifier):
             levels[level + 1] = levels[level + 1] + attended  # (18)
             masks.append(mask)
         features = self.fusion(torch.cat(levels, 1))  # (19)
-        # Attributes lie in 0..1, where bfloat16's steps are too coarse to rank classes.
-        with torch.autocast(crop.device.type, enabled=False):
-            head = self.head(features.to(self.matrix.dtype))  # (20)
-            attributes = head if self.config.attributes else None
-            logits = head if attributes is None else attributes @ self.matrix.T  # (24)
-        return Scores(logits, attributes, masks[0] if masks else None)
-
-    def loss(self, scores: Scores, labels: Tensor) -> Tensor:
-        """Cross-entropy plus the squared distance to the true class's attribute row. (27)"""
-        loss = F.cross_entropy(scores.logits, labels)  # (25)
-        if scores.attributes is not None:
-            loss = loss + (scores.attributes - self.matrix[labels]).square().sum(1).mean()  # (26)
-        return loss
-
-    @torch.no_grad()
-    def start_from_prior(self, labels: Tensor) -> None:
-        """Make the head answer the labels' mean, so its first errors do not wreck the backbone."""
-        self.head.weight.zero_()
-        self.head.bias.copy_(self.matrix[labels].mean(0))
-
-    def forward(self, crop: Tensor) -> dict[str, Tensor]:
-        logits, attributes, attention = self.score(crop)
-        outputs = {
-            "probabilities": (logits / self.temperature).softmax(1),  # (21)
-            "attributes": attributes,
-            "attention": attention,
-        }
-        return {name: value for name, value in outputs.items() if value is not None}
+        return features, {"attention": masks[0]} if masks else {}

@@ -4,30 +4,29 @@ from __future__ import annotations
 
 import os
 from dataclasses import asdict, dataclass, field
-from typing import Any, Callable, Sequence, Tuple, TypeVar
+from typing import Any, Sequence, Tuple, TypeVar
 
 import numpy as np
 
 from ..bundle import Bundle
-from ..compare import Closeness, Estimate, closeness, proportion
-from ..engines.backends import AUTO, open_engine, open_locator, open_pipeline, pick_backend
+from ..engines.backends import AUTO, open_locator, pick_backend
 from ..engines.engine import Engine
 from ..engines.trt import board
 from ..engines.trt.engine import TrtEngine
 from ..errors import CheckFailed, InputError, PhotoError
-from ..image import resample
+from ..intervals import Estimate
 from ..outcomes import Outcome
 from ..parallel import ordered_map
 from ..pipeline import cut_out
+from ..predictions import NO_CLASS, Closeness, Comparison, Outputs, Predictions, compare, stacked
 from ..selftest import first_picture
 from .footprint import footprint
+from .timed_call import Opened, open_call
 from .timing import WARM_UP, Latency, hardware, interleaved
 
 Record = TypeVar("Record")
 Model = Tuple[str, str]
 """A role and a precision."""
-Opened = Tuple[Engine, Callable[[], object]]
-"""An engine, and the call of it that is timed."""
 
 _REFERENCE = ("reference", "fp32")
 
@@ -54,23 +53,6 @@ class Timing:
 
 
 @dataclass(frozen=True)
-class PhotoParity:
-    """One precision against the reference, on identical crops of the user's photos."""
-
-    closeness: Closeness
-    refused_share: float
-    accuracy: Estimate | None
-    """Of the photos with a label, refused ones counting as wrong. None without labels."""
-    reference_accuracy: Estimate | None
-
-    @classmethod
-    def from_dict(cls, document: dict[str, Any]) -> PhotoParity:
-        close = _revived(Closeness, document["closeness"], shift=Estimate, agreement=Estimate)
-        values = {**document, "closeness": close}
-        return _revived(cls, values, accuracy=Estimate, reference_accuracy=Estimate)
-
-
-@dataclass(frozen=True)
 class Benchmark:
     target: str
     model: str
@@ -84,7 +66,8 @@ class Benchmark:
     """The reference's median time over that of the classifier at the default precision. None from
     an app, which has no reference, or if either failed."""
     timings: list[Timing]
-    parity: dict[str, PhotoParity]
+    parity: dict[str, Comparison]
+    """Each precision against the reference, on identical crops of the user's photos."""
     unreadable: list[str]
     """A message for each photo that could not be read."""
     power_mode: str | None = None
@@ -106,8 +89,15 @@ class Benchmark:
     def from_dict(cls, document: dict[str, Any]) -> Benchmark:
         """Raises KeyError, TypeError or AttributeError on a document of another shape."""
         timings = [Timing.from_dict(timing) for timing in document["timings"]]
-        parity = {p: PhotoParity.from_dict(values) for p, values in document["parity"].items()}
+        parity = {p: _comparison(values) for p, values in document["parity"].items()}
         return _revived(cls, {**document, "timings": timings, "parity": parity})
+
+
+def _comparison(document: dict[str, Any]) -> Comparison:
+    close = _revived(Closeness, document["closeness"], shift=Estimate, agreement=Estimate)
+    tasks = {name: _comparison(task) for name, task in document.get("tasks", {}).items()}
+    estimates = dict.fromkeys(("accuracy", "reference_accuracy", "accuracy_difference"), Estimate)
+    return _revived(Comparison, {**document, "closeness": close, "tasks": tasks}, **estimates)
 
 
 def _revived(kind: type[Record], document: dict[str, Any], **nested: type) -> Record:
@@ -120,14 +110,14 @@ def _revived(kind: type[Record], document: dict[str, Any], **nested: type) -> Re
 def benchmark(
     bundle: Bundle,
     photos: Sequence[os.PathLike[str]] = (),
-    labels: Sequence[int | None] = (),
+    labels: np.ndarray | None = None,
     threads: int = 1,
     runs: int = 100,
     engine: str = AUTO,
 ) -> Benchmark:
     """Batch 1, after warm-up, interleaved. With ``photos``, parity is measured on them too.
 
-    ``labels`` has each photo's class, as an index, or None for a photo that has none.
+    ``labels`` is as in ``Predictions``.
     """
     if threads < 1 or runs < 1:
         raise InputError("--threads and --runs must be at least 1.")
@@ -153,8 +143,10 @@ def benchmark(
     ]
     reference, shipped = latency.get(_REFERENCE), latency.get(("classify", manifest.precision))
     # Parity needs the reference, and all that a whole pipeline does: a locator and a classifier.
-    compare = photos and reference and any(role == "whole" for role, _ in opened)
-    parity, unreadable = _parity(bundle, engines, photos, labels, backend) if compare else ({}, [])
+    can_compare = photos and reference and any(role == "whole" for role, _ in opened)
+    parity, unreadable = (
+        _parity(bundle, engines, photos, labels, backend) if can_compare else ({}, [])
+    )
     return Benchmark(
         manifest.target,
         manifest.model,
@@ -211,18 +203,6 @@ def _gpu_figures(engines: dict[Model, Engine], runs: int) -> dict[Model, dict[st
     }
 
 
-def open_call(
-    bundle: Bundle, role: str, precision: str, threads: int, backend: str = AUTO
-) -> Opened:
-    pixels = first_picture(bundle)
-    if role == "whole":
-        pipeline = open_pipeline(bundle, precision, threads, backend)
-        return pipeline.engine, lambda: pipeline(pixels)
-    engine = open_engine(bundle, role, precision, threads, backend)
-    crop = resample.crop(pixels, resample.whole(pixels), bundle.manifest.preprocessing.size)
-    return engine, lambda: engine.run({"crop": crop[None]})
-
-
 def _size_mb(bundle: Bundle, role: str, precision: str) -> float:
     find = bundle.manifest.find
     graphs = find(role, precision)[:1] or find("classify", precision)[:1] + find("locate")[:1]
@@ -233,42 +213,34 @@ def _parity(
     bundle: Bundle,
     engines: dict[Model, Engine],
     photos: Sequence[os.PathLike[str]],
-    labels: Sequence[int | None],
+    labels: np.ndarray | None,
     backend: str,
-) -> tuple[dict[str, PhotoParity], list[str]]:
+) -> tuple[dict[str, Comparison], list[str]]:
     preprocessing = bundle.manifest.preprocessing
     locator = open_locator(bundle, 1, backend)
 
-    def answer(path: os.PathLike[str]) -> list[np.ndarray] | PhotoError | None:
+    unreadable: list[str] = []
+
+    def answer(path: os.PathLike[str]) -> tuple[str, list[Outputs]]:
         try:
             photo, located = cut_out(path, preprocessing, locator)
         except PhotoError as error:
-            return error
+            if type(error) is PhotoError:
+                unreadable.append(str(error))
+            return "error", []
         if located.outcome != Outcome.OK:
-            return None
+            return located.outcome.status, []
         inputs = {"crop": preprocessing.crop(photo.pixels, located)[None]}
-        return [engine.run(inputs)["probabilities"][0] for engine in engines.values()]
+        return "ok", [stacked([engine.run(inputs)]) for engine in engines.values()]
 
-    results = list(ordered_map(answer, photos))
-    kept = [index for index, result in enumerate(results) if isinstance(result, list)]
-    unreadable = [str(result) for result in results if type(result) is PhotoError]
-    if not kept:
+    status, outputs = zip(*ordered_map(answer, photos))
+    if "ok" not in status:
         no_tongue = f"None of the {len(photos)} photos gave a tongue to compare on."
         raise InputError(" ".join([no_tongue, *unreadable[:1]]))
-    reference, *others = np.array([results[index] for index in kept]).swapaxes(0, 1)
-
-    def accuracy(rows: np.ndarray) -> Estimate | None:
-        labelled = sum(label is not None for label in labels)
-        if not labelled:
-            return None
-        right = sum(int(row.argmax()) == labels[index] for index, row in zip(kept, rows))
-        return proportion(right, labelled)
-
-    refused = 1 - len(kept) / len(photos)
-    parity = {
-        precision: PhotoParity(
-            closeness(reference, rows), refused, accuracy(rows), accuracy(reference)
-        )
-        for (_, precision), rows in zip(list(engines)[1:], others)
-    }
-    return parity, unreadable
+    tasks = bundle.manifest.tasks
+    truth = np.full((len(photos), len(tasks)), NO_CLASS) if labels is None else labels
+    reference, *others = (
+        Predictions.of(tasks, status, truth, stacked(rows)) for rows in zip(*filter(None, outputs))
+    )
+    precisions = [precision for _, precision in engines][1:]
+    return {p: compare(reference, other) for p, other in zip(precisions, others)}, unreadable

@@ -56,7 +56,7 @@ def _predict(bundle: Path, o: Namespace) -> int:
 def _benchmark(bundle: Path, options: Namespace) -> int:
     """Time each precision, and compare it with FP32 on your photos."""
     opened, found = Bundle(bundle), photo_folders(options.photos)
-    labels = folder_labels(list(found.values()), opened.manifest.classes)
+    labels = folder_labels(list(found.values()), opened.manifest.tasks)
     result = benchmark(opened, list(found), labels, options.threads, options.runs, options.engine)
     _show(result, options, benchmark_text(result))
     result.check()

@@ -103,12 +103,13 @@ def benchmark_text(result: Benchmark) -> str:
             f"In {result.timings[0].engine}, {result.precision.upper()} runs at "
             f"{result.speedup:.2f} times the speed of the FP32 reference (classifier only)."
         )
-    for precision, parity in result.parity.items():
-        close = parity.closeness
-        lines.append(
-            f"{precision.upper()} on {close.photos} photos ({parity.refused_share:.1%} refused): "
-            f"same top class {close.agreement}, mean shift {close.shift:.4f}"
-        )
-        if parity.accuracy:
-            lines.append(f"  accuracy {parity.accuracy}; FP32 {parity.reference_accuracy}")
+    for precision, compared in result.parity.items():
+        for task, parity in (compared.tasks or {"": compared}).items():
+            close, named = parity.closeness, f", {task}," * (len(compared.tasks) > 1)
+            lines.append(
+                f"{precision.upper()}{named} on {close.photos} photos ({parity.refused_share:.1%} "
+                f"refused): same top class {close.agreement}, mean shift {close.shift:.4f}"
+            )
+            if parity.accuracy:
+                lines.append(f"  accuracy {parity.accuracy}; FP32 {parity.reference_accuracy}")
     return "\n".join(lines)

@@ -8,7 +8,11 @@ import unicodedata
 from pathlib import Path
 from typing import Callable, Iterable, Sequence
 
+import numpy as np
+
 from ..image.files import find_photos
+from ..predictions import NO_CLASS
+from ..task import Task
 
 log = logging.getLogger(__name__)
 
@@ -36,12 +40,13 @@ def _caseless(name: str) -> str:
 
 
 def folder_labels(
-    photos: Sequence[tuple[str, ...]], classes: Sequence[str], key: Callable[[str], str] = _caseless
-) -> list[int | None]:
-    """For each photo's folders, the index of the first that names a class, or else None.
+    photos: Sequence[tuple[str, ...]], tasks: Sequence[Task], key: Callable[[str], str] = _caseless
+) -> np.ndarray:
+    """Labels (photos, tasks), from the first folder that names a class of the first task.
 
     Two names are the same if ``key`` makes them so.
     """
+    classes = tasks[0].classes
     known = {key(name): index for index, name in enumerate(classes)}
     found = {
         folders: next((known[name] for name in map(key, folders) if name in known), None)
@@ -57,4 +62,6 @@ def folder_labels(
             ", ".join(strays[:_MOST_NAMED]) + ("..." if strays[_MOST_NAMED:] else ""),
             ", ".join(classes),
         )
-    return labels
+    table = np.full((len(labels), len(tasks)), NO_CLASS)
+    table[:, 0] = [NO_CLASS if label is None else label for label in labels]
+    return table

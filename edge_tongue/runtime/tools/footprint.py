@@ -11,6 +11,7 @@ from pathlib import Path
 
 from ..bundle import Bundle
 from ..errors import CheckFailed
+from .timed_call import open_call
 from .timing import proc_field
 
 
@@ -37,8 +38,6 @@ def footprint(bundle: Bundle, role: str, precision: str, threads: int, backend: 
 
 
 def _measure() -> None:
-    from .benchmark import open_call
-
     folder, role, precision, threads, backend = sys.argv[1:]
     start = time.perf_counter()
     _, call = open_call(Bundle(folder), role, precision, int(threads), backend)

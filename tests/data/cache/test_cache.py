@@ -14,9 +14,9 @@ from PIL import Image
 
 from edge_tongue.assets import LOCATOR
 from edge_tongue.data.cache import crops as cache
-from edge_tongue.data.cache import shelf, store
+from edge_tongue.data.cache import store
 from edge_tongue.data.cache.crops import Crops
-from edge_tongue.data.labels.read import Example
+from edge_tongue.data.example import Example
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.pipeline import Preprocessing
 
@@ -35,7 +35,7 @@ def examples(tmp_path):
     """Four flat colours, in files of one size."""
     for number in range(4):
         paint(tmp_path / f"{number}.bmp", (200, 10 * number, 90))
-    return [Example(tmp_path / f"{number}.bmp", "a") for number in range(4)]
+    return [Example(tmp_path / f"{number}.bmp", {"label": "a"}) for number in range(4)]
 
 
 @pytest.fixture
@@ -56,7 +56,7 @@ def entries(root):
 
 def test_a_warm_cache_gives_the_same_and_opens_nothing(photo, examples, decoded, monkeypatch):
     Image.new("L", (40, 40)).save(examples[1].path)
-    examples = [Example(photo, "a"), *examples[:2]]
+    examples = [Example(photo, {"label": "a"}), *examples[:2]]
 
     def everything():
         crops = Crops(examples, ON_BLACK, LOCATOR.read_bytes(), jitter=True)
@@ -65,7 +65,7 @@ def test_a_warm_cache_gives_the_same_and_opens_nothing(photo, examples, decoded,
 
     cold = everything()
     assert [refusal.status for refusal in cold[3]] == ["no_tongue", "poor_quality"]
-    monkeypatch.delattr(shelf, "OrtEngine")
+    monkeypatch.delattr(store, "OrtEngine")
     assert everything() == cold
     assert Crops(examples, ON_BLACK, LOCATOR.read_bytes())[0].tobytes() == cold[0]
     assert len(decoded) == 3
@@ -80,42 +80,33 @@ def test_jitter_can_be_asked_for_later(examples):
 def test_a_photo_replaced_with_its_size_and_time_kept_is_noticed(examples, decoded, cold_cache):
     Crops(examples, WHOLE, None)
     path, before = examples[1].path, examples[1].path.stat()
-    for entry in entries(cold_cache):
-        os.utime(entry, (time.time() - 5,) * 2)
     paint(path, (200, 77, 90))
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert path.stat().st_size == before.st_size
     assert greens(Crops(examples, WHOLE, None)) == [0, 77, 20, 30]
-    store.sweep(cold_cache, 1e9)
-    assert len(entries(cold_cache)) == 4
-    assert greens(Crops(examples, WHOLE, None)) == [0, 77, 20, 30]
     assert decoded[4:] == [path]
 
 
-def test_other_preprocessing_locators_code_and_libraries_are_noticed(photo, decoded, monkeypatch):
-    examples, graph = [Example(photo, "a")], LOCATOR.read_bytes()
+def test_other_preprocessing_locators_and_versions_are_noticed(photo, decoded, monkeypatch):
+    examples, graph = [Example(photo, {"label": "a"})], LOCATOR.read_bytes()
     Crops(examples, ON_BLACK, graph)
     Crops(examples, Preprocessing(32, margin=5), graph)
     Crops(examples, ON_BLACK, graph + b"\x28\x02")  # sets the graph's model_version
-    monkeypatch.setattr(cache, "_CODE", "edited")
+    monkeypatch.setattr(store, "VERSION", store.VERSION + 1)
     Crops(examples, ON_BLACK, graph)
-    monkeypatch.setattr(shelf, "_libraries", lambda: ["upgraded"])
-    Crops(examples, ON_BLACK, graph)
-    assert len(decoded) == 5
+    assert len(decoded) == 4
 
 
-@pytest.mark.parametrize("edited", ["resample.py", "photos.py", "cache.py"])
-def test_the_code_is_known_by_its_source(edited, monkeypatch):
-    read = Path.read_bytes
-    before = shelf.code_digest("cache")
-    monkeypatch.setattr(Path, "read_bytes", lambda path: read(path) + b"#" * (path.name == edited))
-    assert shelf.code_digest("cache") != before
+def test_a_moved_photo_is_not_decoded_again(examples, decoded):
+    Crops(examples, WHOLE, None)
+    moved = examples[1].path.rename(examples[1].path.with_stem("moved"))
+    assert (greens(Crops([Example(moved)], WHOLE, None)), len(decoded)) == ([10], 4)
 
 
 def test_a_photo_that_changes_while_it_is_read_is_not_remembered(examples, cold_cache, monkeypatch):
     cut_out = cache.cut_out
     monkeypatch.setattr(cache, "cut_out", lambda p, *rest: paint(p, "red") or cut_out(p, *rest))
-    assert "still being written" in Crops(examples[:1], WHOLE, None).refused[0].message
+    assert "changed while it was in use" in Crops(examples[:1], WHOLE, None).refused[0].message
     assert not entries(cold_cache)
 
 
@@ -141,7 +132,7 @@ def test_the_cache_may_be_deleted_while_in_use(examples, cold_cache):
     shutil.rmtree(cold_cache)
     paint(examples[3].path, "red")
     assert [crops[index][0, 0, 1] for index in range(3)] == [0, 10, 20]
-    with pytest.raises(InputError, match=r"3\.bmp was changed"):
+    with pytest.raises(InputError, match=r"3\.bmp changed"):
         crops[3]
 
 
@@ -153,27 +144,14 @@ def test_only_its_owner_can_read_it_and_is_told_where_it_is(examples, cold_cache
     assert str(cold_cache) in caplog.text
 
 
-def test_a_deleted_photo_goes_once_no_command_uses_it(examples, cold_cache):
-    crops = Crops(examples, WHOLE, None)
-    examples[0].path.unlink()
-    store.sweep(cold_cache, limit=0)
-    assert greens(crops) == [0, 10, 20, 30]
-    del crops
-    store.sweep(cold_cache, 1e9)
-    assert len(entries(cold_cache)) == 3
-    shutil.rmtree(examples[0].path.parent)
-    store.sweep(cold_cache, 1e9)
-    assert [path.name for path in cold_cache.rglob("*") if path.is_file()] == ["CACHEDIR.TAG"]
-
-
 def test_the_long_unused_go_and_then_the_least_recently_used(examples, cold_cache):
     Crops(examples, WHOLE, None)
     found = entries(cold_cache)
     for entry, days in zip(found, [1, 2, 3, store.KEPT_DAYS + 1], strict=True):
         os.utime(entry, (time.time() - days * 86400,) * 2)
-    store.sweep(cold_cache, 1e9)
+    store.evict(cold_cache, 1e9)
     assert entries(cold_cache) == found[:3]
-    store.sweep(cold_cache, limit=2.5 * found[0].stat().st_size)
+    store.evict(cold_cache, limit=2.5 * found[0].stat().st_size)
     assert entries(cold_cache) == found[:2]
 
 
@@ -187,6 +165,8 @@ def test_a_full_disk_costs_idle_entries_and_then_is_named(examples, cold_cache, 
 
     monkeypatch.setattr(Path, "replace", room_for_two)
     Crops(examples[:2], WHOLE, None)
+    for entry in entries(cold_cache):
+        os.utime(entry, (store._STARTED - 1,) * 2)
     crops = Crops(examples[2:], WHOLE, None)
     with pytest.raises(InputError, match=r"No space left.*EDGE_TONGUE_CACHE"):
         Crops(examples, WHOLE, None)
@@ -224,19 +204,17 @@ from pathlib import Path
 from edge_tongue.data.cache.crops import Crops, Example, Preprocessing
 if sys.argv[2] == "dies":
     Path.replace = lambda *_: os.kill(os.getpid(), 9)
-examples = [Example(path, "a") for path in sorted(Path(sys.argv[1]).glob("*.bmp"))]
+examples = [Example(path, {"label": "a"}) for path in sorted(Path(sys.argv[1]).glob("*.bmp"))]
 print(*(crop[0, 0, 1] for crop in Crops(examples, Preprocessing(32, locate=False), None)))
 """
 
 
-def test_processes_share_it_and_a_killed_one_leaves_nothing(examples, tmp_path, cold_cache):
+def test_processes_share_it_and_a_killed_one_does_no_harm(examples, tmp_path, cold_cache):
     Crops(examples[:1], WHOLE, None)
     with ExitStack() as stack:
         commands = ([sys.executable, "-c", WORKER, tmp_path, fate] for fate in ("dies", "", ""))
         killed = subprocess.run(next(commands))
-        assert len(list(cold_cache.glob("in-use/*/*"))) > 1  # its list, and half an entry
         ranks = [stack.enter_context(subprocess.Popen(c, stdout=subprocess.PIPE)) for c in commands]
         assert [rank.stdout.read() for rank in ranks] == [b"0 10 20 30\n"] * 2
     assert killed.returncode == -9
     assert len(entries(cold_cache)) == 4
-    assert not list(cold_cache.glob("in-use/*/*"))

@@ -3,10 +3,16 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from edge_tongue.data.labels.attributes import AttributeMatrix, attribute_matrix, match_labels
+from edge_tongue.data.example import Example
 from edge_tongue.data.labels.constitutions import ATTRIBUTES, CLASSES, SIGNS, constitution
-from edge_tongue.data.labels.read import Example
+from edge_tongue.data.labels.tasks import find_tasks, label_indices
 from edge_tongue.runtime.errors import InputError
+from edge_tongue.runtime.task import Task
+
+
+def attribute_matrix(labels, *table):
+    examples = [Example(Path(), {"label": label}) for label in labels]
+    return find_tasks(examples, list(map(str, table)))[0]
 
 
 @pytest.fixture
@@ -40,9 +46,12 @@ def test_other_labels_are_not_constitutions(label):
 def test_the_built_in_matrix_and_a_subset_of_it():
     whole = attribute_matrix(reversed(CLASSES))
     assert (whole.classes, whole.attributes) == (list(CLASSES), list(ATTRIBUTES))
-    for name, row in zip(whole.classes, whole.rows, strict=True):
+    for name, row in zip(whole.classes, whole.matrix, strict=True):
         assert {a for a, value in zip(ATTRIBUTES, row, strict=True) if value} == set(SIGNS[name])
-    assert attribute_matrix(["Damp-heat", "Gentleness"]).rows == [whole.rows[0], whole.rows[5]]
+    assert attribute_matrix(["Damp-heat", "Gentleness"]).matrix == [
+        whole.matrix[0],
+        whole.matrix[5],
+    ]
 
 
 @pytest.mark.parametrize("labels", [["平和质", "气虚质", "血虚"], ["Gentleness", "Qi-defficiency"]])
@@ -53,7 +62,7 @@ def test_a_stray_among_constitutions_is_named(labels):
 
 @pytest.mark.parametrize("classes", [["2", "10"], ["平和质", "非平和质"]])
 def test_other_classes_get_the_identity(classes):
-    assert attribute_matrix(classes[::-1]) == AttributeMatrix(classes, classes, [[1, 0], [0, 1]])
+    assert attribute_matrix(classes[::-1]) == Task("label", classes, classes, [[1, 0], [0, 1]])
 
 
 @pytest.mark.parametrize(
@@ -65,7 +74,7 @@ def test_other_classes_get_the_identity(classes):
     ],
 )
 def test_a_user_s_table(table, text):
-    assert table(text) == AttributeMatrix(["b", "a"], ["red", "dry"], [[1, 0.5], [0, 1]])
+    assert table(text) == Task("label", ["b", "a"], ["red", "dry"], [[1, 0.5], [0, 1]])
 
 
 def test_a_table_may_name_constitutions_in_another_language(table):
@@ -107,7 +116,11 @@ def test_a_spreadsheet_error_is_not_a_zero(tmp_path):
 
 
 def test_labels_are_matched_to_a_model_s_classes():
-    examples = [Example(Path("/a.jpg"), label) for label in ("White", "气虚", "white")]
-    assert match_labels(examples, ["Qi-deficiency", "white"]) == [1, 0, 1]
+    examples = [Example(Path("/a.jpg"), {"label": label}) for label in ("White", "气虚", "white")]
+    assert label_indices(examples, [Task("label", ["Qi-deficiency", "white"])])[:, 0].tolist() == [
+        1,
+        0,
+        1,
+    ]
     with pytest.raises(InputError, match='no class "气虚"'):
-        match_labels(examples, ["white"])
+        label_indices(examples, [Task("label", ["white"])])

@@ -1,6 +1,7 @@
 import pytest
 
-from edge_tongue.data.labels.read import Columns, read_examples
+from edge_tongue.data.example import Columns
+from edge_tongue.data.labels.read import read_examples
 from edge_tongue.runtime.errors import InputError
 
 

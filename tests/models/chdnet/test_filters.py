@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 import torch
 
-from edge_tongue.models.chdnet.features import Constants, Extractor
+from edge_tongue.models.chdnet.config import CHDNetConfig
+from edge_tongue.models.chdnet.features import Extractor
 from edge_tongue.models.chdnet.filters import balanced_sample, learn_filters, principal_filters
 from tests.cutouts import cutouts
 from tests.models.chdnet import oracle
@@ -13,7 +14,7 @@ CROPS = cutouts([0, 1] * 3)
 
 
 def filters_of(crops):
-    extractor = Extractor(Constants())
+    extractor = Extractor(CHDNetConfig())
     learn_filters(extractor, crops)
     return [stage.weight.double().numpy() for stage in (extractor.stage1, extractor.stage2)]
 
@@ -21,7 +22,7 @@ def filters_of(crops):
 def test_the_filters_are_the_principal_components_of_the_centred_patches():
     first, second = filters_of(CROPS)
     images = CROPS.transpose(0, 3, 1, 2) / 255
-    maps = [one[None] for crop in CROPS for one in oracle.maps(crop, first, Constants())]
+    maps = [one[None] for crop in CROPS for one in oracle.maps(crop, first, CHDNetConfig())]
     for filters, inputs in ((first, images), (second, maps)):
         cosines = (filters.reshape(8, -1) * oracle.pca(inputs, 8, 5)).sum(1)
         np.testing.assert_allclose(abs(cosines), 1, atol=1e-4)

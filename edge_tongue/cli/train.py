@@ -1,0 +1,41 @@
+import os
+from collections.abc import Callable
+
+from edge_tongue.cli import common
+from edge_tongue.data.example import Columns
+from edge_tongue.models.registry import MODELS
+
+
+def command_for(model: str) -> Callable[..., None]:
+    """``train MODEL``, with the options of that model's config."""
+
+    @common.with_options(settings=MODELS[model].config, columns=Columns)
+    def command(
+        data: common.Data,
+        out: common.RunOut,
+        settings: common.Values,
+        columns: common.Values,
+        attributes: common.Attributes = None,
+        locator: common.Locator = None,
+        device: common.Device = "auto",
+        force: common.Force = False,
+        json: common.Json = False,
+    ) -> None:
+        from edge_tongue import train
+
+        trained = train(
+            model,
+            data,
+            out,
+            columns=Columns(**columns),
+            attributes=attributes,
+            locator=locator,
+            device=device,
+            force=force,
+            **settings,
+        )
+        if os.environ.get("RANK", "0") == "0":  # under torchrun, only the first process prints
+            common.show(trained, json)
+
+    command.__doc__ = MODELS[model].config.__doc__
+    return command
