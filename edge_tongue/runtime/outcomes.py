@@ -23,6 +23,7 @@ class Outcome(IntEnum):
     TOO_DARK = 4
     OVEREXPOSED = 5
     GREYSCALE = 6
+    UNFAMILIAR = 7
 
     @property
     def status(self) -> str:
@@ -37,6 +38,10 @@ class Outcome(IntEnum):
 
 _ADVICE = {
     Outcome.OK: ("", ""),
+    Outcome.UNFAMILIAR: (
+        "The picture is unlike the model's training photos. Retake it as those were taken.",
+        "这张图片与模型的训练照片差别太大。请按训练照片的方式重拍。",
+    ),
     Outcome.NO_TONGUE: (
         "No tongue was found. Face the camera, put the tongue well out, and retake the photo.",
         "未找到舌头。请正对镜头，充分伸出舌头后重拍。",

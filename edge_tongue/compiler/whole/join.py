@@ -1,7 +1,5 @@
 """Joins the stage graphs into ``model.onnx``: pixels in, answer out.
 
-The glue says in ONNX what ``runtime/pipeline.py`` and ``runtime/locate.py`` say in NumPy.
-
 ======= ============== ==================== ===============================================
 input   image          uint8 (H, W, 3)      upright sRGB, of any size
 output  status         int32 (1,)           an ``Outcome``
@@ -19,30 +17,17 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper
 
-from edge_tongue.compiler.passes.split import split
-from edge_tongue.compiler.whole import resample
 from edge_tongue.compiler.whole.builder import Builder, Operand
-from edge_tongue.runtime.locate import COLOUR_VIEW, GREYEST, PASSES
+from edge_tongue.compiler.whole.locating import locate_and_crop
 from edge_tongue.runtime.manifest import FORMAT_VERSION, Manifest
 from edge_tongue.runtime.outcomes import NOTICE, Outcome
-from edge_tongue.runtime.pipeline import Preprocessing
 
 
 def join(
     locator: onnx.ModelProto | None, classifier: onnx.ModelProto, manifest: Manifest
 ) -> onnx.ModelProto:
     g = Builder()
-    preprocessing = manifest.preprocessing
-    frame = g("Gather", g("Shape", "image"), [1, 0])
-    if locator and preprocessing.whole_below:
-        status, box, crop = g.either(
-            g("Less", g("ReduceMax", frame), preprocessing.whole_below),
-            lambda: _cut_out(g, None, frame, preprocessing),
-            lambda: _cut_out(g, locator, frame, preprocessing),
-            [TensorProto.INT64, TensorProto.INT64, TensorProto.UINT8],
-        )
-    else:
-        status, box, crop = _cut_out(g, locator, frame, preprocessing)
+    status, box, crop = locate_and_crop(g, locator, manifest.preprocessing)
     outputs = g.call(classifier, {"crop": crop}, "classifier")
 
     ok = g("Equal", status, int(Outcome.OK))
@@ -85,61 +70,3 @@ def describe(manifest: Manifest) -> dict[str, object]:
         "note": manifest.note,
         "notice": NOTICE,
     }
-
-
-def _cut_out(
-    g: Builder, locator: onnx.ModelProto | None, frame: str, preprocessing: Preprocessing
-) -> list[str]:
-    """The status, the box and the crop."""
-    box = g("Concat", [0, 0], frame, axis=0)
-    if locator:
-        status, box, mask, window = _locate(g, locator, box, frame)
-    else:
-        status = _colour_status(g, resample.view(g, "image", box, frame, COLOUR_VIEW))
-
-    cut, size = resample.widened(g, box, frame, preprocessing.margin), preprocessing.size
-    crop = resample.crop(g, "image", cut, size)
-    if locator and preprocessing.on_black:
-        side = _dimension(locator.graph.output, "mask", 0)
-        crop = resample.on_black(g, crop, size, cut, mask, side, window)
-    if locator:
-        empty = g("Equal", g("ReduceMax", mask, keepdims=0), np.float32(0))
-        box = g("Where", g("Or", empty, g("Equal", status, int(Outcome.NO_TONGUE))), 0, box)
-    return [status, box, crop]
-
-
-def _locate(g: Builder, locator: onnx.ModelProto, whole: str, frame: str) -> list[str]:
-    """The last pass's status, box, mask and window. A tight crop takes only one pass."""
-    size = _dimension(locator.graph.input, "view", 1)
-    seek, judge = split(locator, "zoom")  # only the last pass's quality is measured
-    handed_on = {value.name: value.type.tensor_type.elem_type for value in judge.graph.input}
-
-    def look(window: str) -> list[str]:
-        inputs = {
-            "view": g("Unsqueeze", resample.view(g, "image", window, frame, size), [0]),
-            "window": g("Cast", window, to=TensorProto.FLOAT),
-            "frame": g("Cast", frame, to=TensorProto.FLOAT),
-        }
-        seen = g.call(seek, inputs, "seek")
-        return [_whole(g, seen["zoom"]), g("Identity", window), *(seen[n] for n in handed_on)]
-
-    types = [TensorProto.INT64, TensorProto.INT64, *handed_on.values()]
-    window, *seen = g.until_settled(whole, look, types, PASSES)
-    found = g.call(judge, dict(zip(handed_on, seen, strict=True)), "judge")
-    return [_whole(g, found["status"]), _whole(g, found["box"]), found["mask"], window]
-
-
-def _colour_status(g: Builder, view: str) -> str:
-    levels = g("Cast", view, to=TensorProto.FLOAT)
-    chroma = g("Sub", g("ReduceMax", levels, [2]), g("ReduceMin", levels, [2]))
-    coloured = g("Greater", g("ReduceMax", chroma, keepdims=0), np.float32(GREYEST))
-    return g("Where", coloured, [int(Outcome.OK)], [int(Outcome.GREYSCALE)])
-
-
-def _whole(g: Builder, value: str) -> str:
-    return g("Cast", value, to=TensorProto.INT64)
-
-
-def _dimension(values: list[onnx.ValueInfoProto], name: str, axis: int) -> int:
-    value = next(value for value in values if value.name == name)
-    return value.type.tensor_type.shape.dim[axis].dim_value
