@@ -13,16 +13,14 @@ import numpy as np
 import safetensors.torch
 import torch
 
-from edge_tongue.compiler.onnx_export import to_onnx
+from edge_tongue.compiler.locator_graph import locator_graph
 from edge_tongue.models.locator.dataset import Marked, MarkedSet, read_set, read_splits
 from edge_tongue.models.locator.file import DESCRIPTION, FORMAT_VERSION, GRAPH, WEIGHTS
-from edge_tongue.models.locator.network import BACKBONE, LocatorNet
+from edge_tongue.models.locator.network import LocatorNet
 from edge_tongue.models.locator.objective import LocatorObjective
-from edge_tongue.models.locator.scenes import Scenes
 from edge_tongue.models.locator.scores import LocatorScores, score
 from edge_tongue.models.locator.sources import Source, load_source
-from edge_tongue.models.locator.stage import LocatorStage
-from edge_tongue.models.rwa.backbone import create_backbone
+from edge_tongue.models.locator.subjects import Subjects
 from edge_tongue.progress import track
 from edge_tongue.runtime.engines.ort import OrtEngine
 from edge_tongue.runtime.errors import InputError, PhotoError
@@ -34,7 +32,7 @@ from edge_tongue.training.loop import Trainer
 
 log = logging.getLogger(__name__)
 
-STEPS = 12_000
+STEPS = 48_000
 _DRAWINGS = 256
 
 
@@ -63,16 +61,22 @@ def train_locator(
     *,
     splits: str | PathLike[str] | None = None,
     steps: int = STEPS,
-    weights: str | PathLike[str] | None = None,
-    from_scratch: bool = False,
     seed: int = 0,
     device: str = "auto",
     force: bool = False,
 ) -> TrainedLocator:
     """Train a locator on folders of marked photos, and score it on a held-out part of each.
 
-    A folder is ``images/`` with ``masks/``, ``images/`` with ``boxes.csv``, or plain photos with no
-    tongue in them. ``splits`` is a table that fixes the split of the photos it names.
+    Args:
+        data: One folder or several. Each holds ``images/`` with ``masks/``, ``images/`` with
+            ``boxes.csv``, or plain photos with no tongue in them.
+        out: The run folder to write.
+        splits: A table with the columns ``image`` and ``split``. It fixes the split of the photos
+            that it names.
+        steps: The length of training. A step has 48 close views and 24 whole photos.
+        seed: Seeds the weights and the training scenes.
+        device: ``auto``, ``cpu``, ``cuda`` or ``mps``.
+        force: Replace a locator run that is already at ``out``.
     """
     if steps < 1:
         raise InputError(f"--steps must be at least 1, not {steps}.")
@@ -82,15 +86,14 @@ def train_locator(
     processes = join_processes(device)
     trainer = Trainer(seed, processes, Checkpoints(Path(out), processes))
     with trainer.writing(out, FolderKind(DESCRIPTION, (GRAPH, WEIGHTS)), force) as staging:
-        scenes, left_out = _scenes(sets, seed, min(_DRAWINGS, steps))
+        subjects, left_out = _subjects(sets, seed, min(_DRAWINGS, steps))
         torch.manual_seed(seed)
-        net = LocatorNet(
-            create_backbone(BACKBONE, not from_scratch, Path(weights) if weights else None)
-        )
-        objective = LocatorObjective(net, scenes, steps, sets)
+        net = LocatorNet()
+        objective = LocatorObjective(net, subjects, steps, seed, sets)
         history = trainer.fit(objective, objective.schedule)["history"]
-        (staging / WEIGHTS).write_bytes(safetensors.torch.save(net.state_dict()))
-        graph = to_onnx(LocatorStage(net), LocatorStage.example_inputs()).SerializeToString()
+        weights = {name: tensor.contiguous() for name, tensor in net.state_dict().items()}
+        (staging / WEIGHTS).write_bytes(safetensors.torch.save(weights))
+        graph = locator_graph(net, *objective.calibration_views).SerializeToString()
         (staging / GRAPH).write_bytes(graph)
 
         engine = OrtEngine(graph, threads=1)
@@ -100,7 +103,7 @@ def train_locator(
                 scores[str(part.folder)][split], faults = score(engine, part.split(split))
                 left_out += _reported(faults)
         trained = TrainedLocator(Path(out), scores, left_out)
-        settings = {"steps": steps, "seed": seed, "from_scratch": from_scratch, "splits": splits}
+        settings = {"steps": steps, "seed": seed, "splits": splits}
         description = {
             "format_version": FORMAT_VERSION,
             **settings,
@@ -111,8 +114,8 @@ def train_locator(
     return trained
 
 
-def _scenes(sets: list[MarkedSet], seed: int, drawings: int) -> tuple[Scenes, list[str]]:
-    """Scenes of the training photos, and the faults of those that cannot be used."""
+def _subjects(sets: list[MarkedSet], seed: int, drawings: int) -> tuple[Subjects, list[str]]:
+    """The training photos, and what is wrong with each that cannot be used."""
 
     def load(marked: Marked) -> Source | str:
         try:
@@ -144,7 +147,7 @@ def _scenes(sets: list[MarkedSet], seed: int, drawings: int) -> tuple[Scenes, li
             "No folder of plain photos is given, so backgrounds and objects are only drawn. Add "
             "one of rooms, faces and things, and fewer of those will be taken for a tongue."
         )
-    return Scenes(mouths, plain, np.random.default_rng([seed, 1]), drawings), left_out
+    return Subjects(mouths, plain, np.random.default_rng([seed, 1]), drawings), left_out
 
 
 def _reported(faults: list[str]) -> list[str]:

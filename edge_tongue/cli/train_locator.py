@@ -12,11 +12,7 @@ def command(
     data: Annotated[list[Path], Argument(metavar="DATA...", help=_DATA)],
     out: common.RunOut,
     splits: Annotated[Path | None, Option(help="A table of image and split to keep to.")] = None,
-    steps: Annotated[int, Option(help="Each is a batch of 24 scenes.")] = 12_000,
-    weights: Annotated[Path | None, Option(help="The backbone's weights, for offline use.")] = None,
-    from_scratch: Annotated[
-        bool, Option("--from-scratch", help="Start from random weights.")
-    ] = False,
+    steps: Annotated[int, Option(help="Each is a batch of 72 scenes.")] = 48_000,
     seed: Annotated[int, Option(min=0, help="Seeds the training.")] = 0,
     device: common.Device = "auto",
     force: common.Force = False,
@@ -26,14 +22,6 @@ def command(
     from edge_tongue import train_locator
 
     trained = train_locator(
-        data,
-        out,
-        splits=splits,
-        steps=steps,
-        weights=weights,
-        from_scratch=from_scratch,
-        seed=seed,
-        device=device,
-        force=force,
+        data, out, splits=splits, steps=steps, seed=seed, device=device, force=force
     )
     common.show(trained, json)

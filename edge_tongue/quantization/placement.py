@@ -43,6 +43,8 @@ def _every_edge(graph: ir.Graph, layers: Sequence[Layer]) -> list[str]:
         name for layer in layers for name in (layer.input, activated(layer.output))
     )
     for node in graph:
+        if node.op_type == "Resize" and input_names(node)[0] in chosen:
+            chosen[output_name(node)] = None
         if node.op_type == "Add" and all(name in chosen for name in input_names(node)):
             chosen[activated(output_name(node))] = None
     return list(chosen)

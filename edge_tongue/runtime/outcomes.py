@@ -24,6 +24,12 @@ class Outcome(IntEnum):
     OVEREXPOSED = 5
     GREYSCALE = 6
     UNFAMILIAR = 7
+    INCOMPLETE = 8
+    NOT_UPRIGHT = 9
+    SEVERAL_TONGUES = 10
+    SWAPPED_CHANNELS = 11
+    SIDEWAYS = 12
+    NOISY = 13
 
     @property
     def status(self) -> str:
@@ -65,5 +71,31 @@ _ADVICE = {
     Outcome.GREYSCALE: (
         "The photo is greyscale, and colour is the evidence. Retake it in colour, with no filter.",
         "照片是灰度的，而颜色是判断依据。请关闭滤镜，用彩色重拍。",
+    ),
+    Outcome.INCOMPLETE: (
+        "Part of the tongue is outside the photo. Show the whole tongue, and retake the photo.",
+        "舌头有一部分在画面之外。请让整个舌头进入画面后重拍。",
+    ),
+    Outcome.NOT_UPRIGHT: (
+        "The photo is upside down or on its side. Hold the camera upright, and retake it.",
+        "照片是倒置或横置的。请摆正相机后重拍。",
+    ),
+    Outcome.SEVERAL_TONGUES: (
+        "The photo shows more than one tongue. Photograph one person at a time.",
+        "照片中不止一条舌头。请每次只拍一个人。",
+    ),
+    Outcome.SWAPPED_CHANNELS: (
+        "The skin is blue, as if red and blue were swapped. Convert a BGR frame to RGB. "
+        "Otherwise retake the photo in white light.",
+        "皮肤呈蓝色，红蓝通道可能被互换。如果是 BGR 图像，请先转换为 RGB；否则请在白光下重拍。",
+    ),
+    Outcome.SIDEWAYS: (
+        "The tongue points sideways. Face the camera, put the tongue straight out, and retake "
+        "the photo.",
+        "舌头偏向一侧。请正对镜头，将舌头伸直后重拍。",
+    ),
+    Outcome.NOISY: (
+        "The photo is too noisy. Face a window or a white lamp, and retake it.",
+        "照片噪点过多。请面向窗户或白色灯光后重拍。",
     ),
 }

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import count
 from typing import Any
 
@@ -37,13 +37,7 @@ class Builder:
             self._constants[name] = onnx.TensorProto()
             self._constants[name].CopyFrom(tensor)
             self._constants[name].name = name
-        prefix = f"{scope}.{next(self._serial)}"
-        for node in model.graph.node:
-            names.update({name: f"{prefix}/{name}" for name in node.output if name})
-            reads, writes = ([names[name] for name in side] for side in (node.input, node.output))
-            copy = helper.make_node(node.op_type, reads, writes, writes[0])
-            copy.attribute.extend(node.attribute)
-            self._nodes.append(copy)
+        self._nodes += _renamed(model.graph.node, names, f"{scope}.{next(self._serial)}")
         return {output.name: names[output.name] for output in model.graph.output}
 
     def either(
@@ -64,32 +58,39 @@ class Builder:
         self._nodes.append(node)
         return names
 
-    def until_settled(
-        self, start: str, step: Callable[[str], list[str]], types: Sequence[int], most: int
+    def repeat(
+        self,
+        start: Sequence[str],
+        step: Callable[..., list[str]],
+        types: Sequence[int],
+        most: int,
     ) -> list[str]:
-        """Repeat ``step`` until it gives back the vector that it was given, or ``most`` times.
+        """Call ``step`` on the vectors ``start``, and then on those it gives, at most ``most`` times.
 
-        It returns the next vector and then any other values, all of ``types``. This returns those
-        others, from the last step.
+        ``step`` returns a number that is zero when it is done, the next vectors, and then any
+        other values. ``types`` are those of the vectors and the other values. This returns the
+        vectors and the other values from the last step.
         """
-        turn, going, vector, last, *stacks = (
-            f"loop_{next(self._serial)}" for _ in range(3 + len(types))
-        )
+        turn, going, *vectors = (f"loop_{next(self._serial)}" for _ in range(2 + len(start)))
+        results = [f"loop_{next(self._serial)}" for _ in types]
 
         def body() -> list[str]:
-            values = step(vector)
-            change = self("ReduceMax", self("Abs", self("Sub", values[0], vector)), keepdims=0)
-            return [self("Cast", change, to=TensorProto.BOOL), *values]
+            more, *values = step(*vectors)
+            return [self("Cast", more, to=TensorProto.BOOL), *values]
 
         inputs = [
             helper.make_tensor_value_info(turn, TensorProto.INT64, []),
             helper.make_tensor_value_info(going, TensorProto.BOOL, []),
-            helper.make_tensor_value_info(vector, types[0], [None]),
+            *(
+                helper.make_tensor_value_info(v, t, [None])
+                for v, t in zip(vectors, types, strict=False)
+            ),
         ]
         graph = self._subgraph(inputs, body, [TensorProto.BOOL, *types])
-        reads = [self._name(most), self._name(np.True_), start]
-        self._nodes.append(helper.make_node("Loop", reads, [last, *stacks], body=graph))
-        return [self("Gather", stack, -1) for stack in stacks]
+        reads = [self._name(most), self._name(np.True_), *start]
+        self._nodes.append(helper.make_node("Loop", reads, results, body=graph))
+        last, stacks = results[: len(start)], results[len(start) :]
+        return [*last, *(self("Gather", stack, -1) for stack in stacks)]
 
     def model(
         self, inputs: list[onnx.ValueInfoProto], outputs: list[tuple[onnx.ValueInfoProto, str]]
@@ -124,3 +125,23 @@ class Builder:
         name = f"constant_{next(self._serial)}"
         self._constants[name] = numpy_helper.from_array(np.asarray(operand), name)
         return name
+
+
+def _renamed(
+    nodes: Iterable[onnx.NodeProto], names: dict[str, str], prefix: str
+) -> Iterator[onnx.NodeProto]:
+    """Copies that read by ``names``. What they write gets ``prefix``, and is added to ``names``."""
+    for node in nodes:
+        names.update({name: f"{prefix}/{name}" for name in node.output if name})
+        reads, writes = ([names[name] for name in side] for side in (node.input, node.output))
+        copy = helper.make_node(node.op_type, reads, writes, writes[0])
+        copy.attribute.extend(node.attribute)
+        for graph in (attribute.g for attribute in copy.attribute if attribute.HasField("g")):
+            for value in (*graph.input, *graph.initializer):
+                names[value.name] = value.name = f"{prefix}/{value.name}"
+            inner = list(_renamed(graph.node, names, prefix))
+            del graph.node[:]
+            graph.node.extend(inner)
+            for value in graph.output:
+                value.name = names[value.name]
+        yield copy

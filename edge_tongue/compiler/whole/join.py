@@ -27,7 +27,7 @@ def join(
     locator: onnx.ModelProto | None, classifier: onnx.ModelProto, manifest: Manifest
 ) -> onnx.ModelProto:
     g = Builder()
-    status, box, crop = locate_and_crop(g, locator, manifest.preprocessing)
+    status, box, crop, *_ = locate_and_crop(g, locator, manifest.preprocessing)
     outputs = g.call(classifier, {"crop": crop}, "classifier")
 
     ok = g("Equal", status, int(Outcome.OK))

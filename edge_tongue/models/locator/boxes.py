@@ -1,66 +1,78 @@
-"""From the locator's mask to a box, and to the window of the next pass.
+"""From the networks' outputs to boxes, and from a box to the window of the next pass.
 
-Boxes are (N, 4): x0, y0, x1, y1 as shares of the view. Everything is float arithmetic on static
-shapes, which every runtime from TensorRT 8.5 to a browser computes alike.
+Everything is arithmetic on static shapes with no Boolean tensor, because Boolean operators have
+made TensorRT's builds fail. A flag is a float that is exactly 0 or 1.
 """
 
 from __future__ import annotations
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 
-from edge_tongue.models.locator.network import MASK
+from edge_tongue.models.locator.network import GRID, MASK
 
-_CELL = 4  # the flood fill's cell, in the mask's
-_GRID = MASK // _CELL
-_ZOOM = 1.55
-_SMALLEST_ZOOM = 0.1
+_ZOOM = 1.45
+_STEPS = (torch.arange(GRID) + 0.5) / GRID
+CELL_CENTRES = torch.stack([_STEPS.repeat(GRID), _STEPS.repeat_interleave(GRID)])
+"""(2, GRID²): x and y of the detector's cells, in shares of the view."""
+_POSITIONS = ((torch.arange(MASK) + 0.5) / MASK)[:, None]
 
 
-def main_blob(probability: Tensor) -> Tensor:
-    """``probability`` (N, 1, M, M), zero outside the strongest blob.
+def positive(value: Tensor) -> Tensor:
+    """A flag: whether ``value`` is above 0."""
+    return value.sign().relu()
 
-    A blob is whatever passes half the peak, so a faint one still earns a closer look.
+
+def decode(cells: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Each cell's logit (N, 1, K), centre (N, 2, K) and sides (N, 2, K), in shares of the view."""
+    logits, offsets, log_sides = cells.flatten(2).split([1, 2, 2], 1)
+    sides = log_sides.exp()
+    return logits, CELL_CENTRES.to(cells.device) + offsets * sides, sides
+
+
+def best_two(cells: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """The best proposal, and the best that lies elsewhere: logits (2,), centres and sides (2, 2).
+
+    ``cells`` is (1, 5, GRID, GRID). The first is the weighted mean of the cells that agree on it,
+    so it does not jump when another of them becomes the strongest.
     """
-    cells = F.max_pool2d(probability, _CELL)
-    inside = (cells > 0.5 * cells.amax((2, 3), keepdim=True)).float()
-    # Two saturated blobs would tie, and the box would span both.
-    tie_break = torch.linspace(0.99, 1, _GRID**2, device=cells.device).view(_GRID, _GRID)
-    strength = F.avg_pool2d(cells, 5, 1, 2) * cells * inside * tie_break
-    blob = 1 - (strength < strength.amax((2, 3), keepdim=True)).float()
-    for _ in range(_GRID - 1):
-        blob = F.max_pool2d(blob, 3, 1, 1) * inside
-    with_fringe = F.max_pool2d(blob, 3, 1, 1)
-    return probability * F.interpolate(with_fringe, scale_factor=float(_CELL))
+    logits, centres, sides = decode(cells)
+    table = torch.cat([centres, sides, logits], 1)[0]  # (5, K)
+    logits = logits[0]
+    peak = table.index_select(1, logits.argmax(1))
+    distance = ((centres[0] - peak[:2]).abs() / peak[2:4]).amax(0, keepdim=True)
+    weights = (2 * logits - 20 * distance).softmax(1)
+    first = (table * weights).sum(1, keepdim=True)
+    second = table.index_select(1, (logits - 100 * positive(0.7 - distance)).argmax(1))
+    centres, sides, logits = torch.cat([first, second], 1).T.split([2, 2, 1], 1)
+    return logits.flatten(), centres, sides
 
 
-def bounding_box(blob: Tensor) -> Tensor:
-    """The box round ``blob`` (N, 1, M, M), to a fraction of a cell.
+def bounding_box(mask: Tensor) -> tuple[Tensor, Tensor]:
+    """The centre (2,) and sides (2,) of the box around ``mask`` (M, M), in shares of the view.
 
-    Each side is the area under the blob's profile, so it moves smoothly with the pixels, where
-    the first and last cell above a threshold would jump when a JPEG is saved again.
+    Each side is the area under the mask's profile, so it moves smoothly with the pixels. The first
+    and last cell above a threshold would jump when a JPEG is saved again.
     """
-    profiles = torch.cat([blob.amax(2), blob.amax(3)], 1)  # (N, 2, M): along x, along y
-    peak = profiles.amax(2, keepdim=True).clamp(min=1e-4)
-    profiles = (1.5 * profiles / peak - 0.25).clamp(0, 1)
-    sides = profiles.sum(2).clamp(min=1e-4)
-    positions = (torch.arange(MASK, device=blob.device) + 0.5) / MASK
-    centres = (profiles * positions).sum(2) / sides
-    return torch.cat([centres - sides / (2 * MASK), centres + sides / (2 * MASK)], 1)
+    profiles = torch.cat([mask.amax(0, keepdim=True), mask.amax(1)[None]])
+    profiles = (1.5 * profiles - 0.25).clamp(1e-6, 1)
+    lengths = profiles.sum(1)
+    return (profiles @ _POSITIONS).flatten() / lengths, lengths / MASK
 
 
-def surroundings(box: Tensor) -> Tensor:
-    """``box`` with the lips and chin that tell a tongue from its look-alikes."""
-    centres, sides = (box[:, :2] + box[:, 2:]) / 2, box[:, 2:] - box[:, :2]
-    sides = torch.maximum(sides, 0.75 * sides.amax(1, keepdim=True))
-    half = (_ZOOM * sides).clamp(min=_SMALLEST_ZOOM) / 2
-    return torch.cat([centres - half, centres + half], 1)
+def corners(centre: Tensor, sides: Tensor) -> Tensor:
+    """(..., 4): x0, y0, x1, y1."""
+    half = 0.5 * sides
+    return torch.cat([centre - half, centre + half], -1)
 
 
-def in_pixels(box: Tensor, window: Tensor, frame: Tensor) -> Tensor:
-    """One box (4,) over ``window``, in whole pixels inside ``frame``, and never empty."""
-    origin, extent = window[:2], window[2:] - window[:2]
-    start = torch.minimum((origin + box[:2] * extent + 0.5).floor().clamp(min=0), frame - 1)
-    stop = torch.minimum((origin + box[2:] * extent + 0.5).floor(), frame)
-    return torch.cat([start, torch.maximum(stop, start + 1)])
+def surroundings(centre: Tensor, sides: Tensor) -> Tensor:
+    """The window (..., 4) for a box: with the lips and chin that tell a tongue from other things."""
+    return corners(centre, _ZOOM * torch.maximum(sides, 0.75 * sides.amax(-1, keepdim=True)))
+
+
+def in_frame(box: Tensor, frame: Tensor) -> Tensor:
+    """``box`` (..., 4) in whole pixels, inside ``frame`` (2,) and never empty."""
+    start, stop = box.round().split([2, 2], -1)
+    start = torch.minimum(start.relu(), frame - 1)
+    return torch.cat([start, torch.maximum(torch.minimum(stop, frame), start + 1)], -1)

@@ -11,7 +11,7 @@ from edge_tongue.runtime.engines.ort import OrtEngine
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.manifest import check_version
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DESCRIPTION, GRAPH, WEIGHTS = "locator.json", "locator.onnx", "locator.safetensors"
 
 
@@ -30,6 +30,6 @@ def read_locator(source: str | PathLike[str] | None = None) -> bytes:
         raise
     except Exception as error:  # ONNX Runtime's errors share no narrower base
         raise InputError(f"The locator {path} cannot be read: {error}") from error
-    if inputs != {"view", "window", "frame"}:
+    if inputs - {"state"} != {"view", "window", "frame"}:
         raise InputError(f"{path} is not a locator. Make one with `edge-tongue train locator`.")
     return graph

@@ -1,14 +1,18 @@
-"""A scene is a stack of pictures, which can be viewed through any window, as a photo can."""
+"""Renders a stack of pictures through a window, point-sampled as ``resample.view`` does."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageChops
 
-WHOLE = (0.0, 0.0, 1.0, 1.0)
+_OPAQUE, TRANSPARENT = Image.new("L", (1, 1), 255), Image.new("L", (1, 1), 0)
+_CORNERS = np.array([[0, 1, 0, 1], [0, 0, 1, 1], [1, 1, 1, 1]])
+
+Colours = tuple[float, ...]
+"""A colour matrix, as ``Image.convert`` takes it."""
 
 
 @dataclass(frozen=True)
@@ -16,20 +20,27 @@ class Layer:
     image: Image.Image
     """RGB."""
     placement: np.ndarray
-    """(3, 3): from the picture to the scene, each being the unit square."""
+    """(3, 3): from the picture, as the unit square, to the scene."""
     alpha: Image.Image | None = None
-    """Stretched over the picture, as ``label`` is. By default the picture is opaque."""
+    """Stretched over the picture, as ``label`` is. A labelled pixel is always opaque."""
     label: Image.Image | None = None
-    colours: tuple[float, ...] | None = None
-    """A colour matrix, as ``Image.convert`` takes it."""
+    colours: Colours | None = None
     smooth: bool = False
-    """Interpolate, as a photo of few pixels does; otherwise sample points, as a large one does."""
+    """Whether to interpolate the picture's pixels."""
+
+    def moved(self, transform: np.ndarray) -> Layer:
+        return replace(self, placement=transform @ self.placement)
+
+
+def onto(box: Sequence[float] | np.ndarray) -> np.ndarray:
+    """The transform from the unit square to ``box`` (x0, y0, x1, y1)."""
+    x0, y0, x1, y1 = box
+    return np.array([[x1 - x0, 0, x0], [0, y1 - y0, y0], [0, 0, 1]], float)
 
 
 def onto_view(window: Sequence[float] | np.ndarray) -> np.ndarray:
-    """The placement that stretches ``window`` (x0, y0, x1, y1) over the unit square."""
-    x0, y0, x1, y1 = window
-    return np.linalg.inv(np.array([[x1 - x0, 0, x0], [0, y1 - y0, y0], [0, 0, 1]]))
+    """The transform from ``window`` to the unit square."""
+    return np.linalg.inv(onto(window))
 
 
 def rotation(angle: float) -> np.ndarray:
@@ -37,40 +48,47 @@ def rotation(angle: float) -> np.ndarray:
     return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
 
 
-def placed(centre: np.ndarray, sides: np.ndarray, angle: float = 0.0) -> np.ndarray:
-    """The placement of a picture's middle at ``centre``, turned by ``angle`` radians."""
-    placement = rotation(angle) * [*sides, 1]
-    placement[:2, 2] = centre - placement[:2, :2].sum(1) / 2
-    return placement
+def around(centre: np.ndarray, sides: np.ndarray) -> np.ndarray:
+    return np.concatenate([centre - sides / 2, centre + sides / 2])
 
 
-def render(
-    layers: Sequence[Layer], size: int, window: Sequence[float] = WHOLE
-) -> tuple[Image.Image, Image.Image]:
-    """The view of ``window``, and the labels under it."""
-    view, labels = Image.new("RGB", (size, size)), Image.new("L", (size, size))
-    to_pixels = np.diag([size, size, 1]) @ onto_view(window)
+def bounds(transform: np.ndarray, points: np.ndarray = _CORNERS[:2]) -> np.ndarray:
+    """The box of ``points`` (2, K) after ``transform``; by default, of the unit square."""
+    moved = transform[:2, :2] @ points + transform[:2, 2:]
+    return np.concatenate([moved.min(1), moved.max(1)])
+
+
+def colour_matrix(matrix: np.ndarray, offset: np.ndarray | None = None) -> Colours:
+    return tuple(np.column_stack([matrix, np.zeros(3) if offset is None else offset]).flat)
+
+
+def render(layers: Sequence[Layer], size: tuple[int, int]) -> tuple[Image.Image, Image.Image]:
+    """The unit square of the scene at ``size`` (width, height), and its labels."""
+    view, labels = Image.new("RGB", size), Image.new("L", size)
+    to_pixels = np.diag([*size, 1])
     for layer in layers:
         _paste(layer, to_pixels @ layer.placement, view, labels)
     return view, labels
 
 
 def _paste(layer: Layer, placement: np.ndarray, view: Image.Image, labels: Image.Image) -> None:
-    corners = placement[:2] @ [[0, 1, 0, 1], [0, 0, 1, 1], [1, 1, 1, 1]]
-    x0, y0 = (max(int(low), 0) for low in corners.min(1))
-    x1, y1 = (min(int(high) + 1, view.width) for high in corners.max(1))
+    left, top, right, bottom = bounds(placement).tolist()
+    x0, y0 = max(int(left), 0), max(int(top), 0)
+    x1, y1 = min(int(right) + 1, view.width), min(int(bottom) + 1, view.height)
     if x0 >= x1 or y0 >= y1:
         return
-    inverse = (np.linalg.inv(placement) @ [[1, 0, x0], [0, 1, y0], [0, 0, 1]])[:2]
+    across, down, _ = (np.linalg.inv(placement) @ [[1, 0, x0], [0, 1, y0], [0, 0, 1]]).tolist()
 
     def warp(image: Image.Image, smooth: bool = False) -> Image.Image:
-        matrix = (inverse * [[image.width], [image.height]]).ravel().tolist()
+        matrix = [image.width * v for v in across] + [image.height * v for v in down]
         resample = Image.Resampling.BILINEAR if smooth else Image.Resampling.NEAREST
         return image.transform((x1 - x0, y1 - y0), Image.Transform.AFFINE, matrix, resample)
 
-    picture = warp(layer.image, layer.smooth)
+    picture, alpha = warp(layer.image, layer.smooth), warp(layer.alpha or _OPAQUE)
     if layer.colours:
         picture = picture.convert("RGB", layer.colours)
-    view.paste(picture, (x0, y0), warp(layer.alpha or Image.new("L", (1, 1), 255)))
     if layer.label:
-        labels.paste(warp(layer.label), (x0, y0))
+        label = warp(layer.label)
+        alpha = ImageChops.lighter(alpha, label)
+        labels.paste(ImageChops.lighter(label, labels.crop((x0, y0, x1, y1))), (x0, y0))
+    view.paste(picture, (x0, y0), alpha)

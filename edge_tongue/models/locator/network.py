@@ -1,72 +1,126 @@
-"""The locator's network: the front of MobileNetV4-small under a light feature pyramid."""
+"""The locator's two networks: a detector for the whole photo, and a segmenter for a close view.
+
+Both are stacks of dense 3×3 convolutions behind a stride-4 stem. Depthwise convolutions need fewer
+multiply-adds, but run more slowly in INT8, and far more slowly in WebAssembly.
+"""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from itertools import pairwise
 
-import timm
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
-VIEW = 160
+from edge_tongue.runtime.outcomes import Outcome
+
+VIEW = 128
 MASK = VIEW // 2
+GRID = VIEW // 8
+"""The detector gives a score and a box for each of GRID × GRID cells."""
+FAULTS = (
+    Outcome.OVEREXPOSED,
+    Outcome.SWAPPED_CHANNELS,
+    Outcome.NOT_UPRIGHT,
+    Outcome.INCOMPLETE,
+    Outcome.SIDEWAYS,
+    Outcome.NOISY,
+    Outcome.BLURRED,
+)
+"""The faults that are learned, in the order of their logits."""
+
+_MEAN, _DEVIATION = 128.0, 64.0
+_FEATURES = 192
 
 
-class Logits(NamedTuple):
-    mask: Tensor
-    """(N, 1, MASK, MASK)."""
-    presence: Tensor
-    """(N,): whether the view shows a tongue at all."""
-
-
-def _conv(inputs: int, outputs: int, kernel: int = 1) -> nn.Sequential:
-    conv = nn.Conv2d(inputs, outputs, kernel, padding=kernel // 2, bias=False)
+def _conv(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
+    conv = nn.Conv2d(inputs, outputs, kernel, stride, (kernel - stride + 1) // 2, bias=False)
     return nn.Sequential(conv, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
-class LocatorNet(nn.Module):
-    def __init__(self, backbone: nn.Module | None = None) -> None:
-        """``backbone`` is timm's ``BACKBONE`` with weights in it; by default it starts random."""
-        super().__init__()
-        backbone = backbone or timm.create_model(BACKBONE, features_only=True)
-        stem = nn.Sequential(backbone.conv_stem, backbone.bn1, backbone.act1, backbone.blocks[0])
-        # Strides 4 to 32. The rest of the last stage would more than double the file.
-        self.stages = nn.ModuleList([stem, *backbone.blocks[1:3], backbone.blocks[3][:2]])
-        self.top = _conv(128, 128)
-        self.context = nn.Conv2d(128, 128, 1)
-        self.narrow = nn.ModuleList([_conv(128, 48), _conv(48, 32, 3), _conv(32, 16, 3)])
-        self.lateral = nn.ModuleList([_conv(96, 48), _conv(64, 32), _conv(32, 16)])
-        self.mask = nn.Sequential(_conv(16, 16, 3), nn.Conv2d(16, 1, 1))
-        self.presence = nn.Linear(128, 1)
-        # Bilinear upsampling as a matrix: ONNX Runtime would pad a Resize's one channel to 16.
-        doubling = F.interpolate(torch.eye(MASK // 2)[None], scale_factor=2.0, mode="linear")[0]
-        self.register_buffer("doubling", doubling, persistent=False)
+class _UNet(nn.Module):
+    """An encoder with strides 4, 8, 16 and 32, and a decoder that adds its maps back in."""
 
-    def forward(self, image: Tensor) -> Logits:
-        """``image`` is RGB from 0 to 255, float (N, 3, VIEW, VIEW)."""
-        # Exposure is divided out, so that a tongue in the dark is found and then called too dark.
-        level = ((image * image).mean((1, 2, 3), keepdim=True) + 4).sqrt()
-        x = (image * (2.2 / level) - 2).clamp(max=4)
+    def __init__(self, widths: Sequence[int], depths: Sequence[int], decoder: Sequence[int]):
+        super().__init__()
+        firsts = [_conv(3, widths[0], 4, 4), *(_conv(a, b, 3, 2) for a, b in pairwise(widths))]
+        self.stages = nn.ModuleList(
+            nn.Sequential(first, *(_conv(width, width) for _ in range(depth)))
+            for first, width, depth in zip(firsts, widths, depths, strict=True)
+        )
+        self.top = _conv(widths[-1], decoder[0], 1)
+        self.decoder = nn.ModuleList(_conv(a, b) for a, b in pairwise(decoder))
+        self.register_buffer("mean", torch.full((3, 1, 1), _MEAN), persistent=False)
+        self.register_buffer("deviation", torch.full((3, 1, 1), _DEVIATION), persistent=False)
+
+    def forward(self, view: Tensor) -> tuple[Tensor, Tensor]:
+        """RGB from 0 to 255 (N, VIEW, VIEW, 3) to the decoder's map and the encoder's last."""
+        # The cast comes first, because TensorRT cannot transpose uint8.
+        x = (view.float().permute(0, 3, 1, 2) - self.mean) / self.deviation
         if x.is_mps:  # see training.device.memory_format
             x = x.contiguous()
         maps = []
         for stage in self.stages:
-            x = stage(x)
-            maps.append(x)
-
-        x = self.top(maps.pop())
-        strongest = x.amax((2, 3), keepdim=True)
-        x = x + self.context(strongest)
-        for narrow, lateral in zip(self.narrow, self.lateral, strict=True):
-            x = F.interpolate(narrow(x), scale_factor=2.0) + lateral(maps.pop())
-        coarse = self.mask(x).float()
-        with torch.autocast(image.device.type, enabled=False):
-            mask = self.doubling.T @ coarse @ self.doubling
-        return Logits(mask, self.presence(strongest.flatten(1)).float().flatten())
+            maps.append(x := stage(x))
+        deepest = maps.pop()
+        x = self.top(deepest)
+        for conv in self.decoder:
+            x = conv(F.interpolate(x, scale_factor=2.0) + maps.pop())
+        return x, deepest
 
 
-def to_image(view: Tensor) -> Tensor:
-    """uint8 (N, S, S, 3) to float (N, 3, S, S). The cast is first: TensorRT cannot move uint8."""
-    return view.to(torch.float32).permute(0, 3, 1, 2)
+class Detector(nn.Module):
+    """Proposes tongues in a view of the whole photo."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.body = _UNet((16, 32, 64, 96), (0, 2, 1, 1), (64, 32, 32))
+        self.head = nn.Conv2d(32, 5, 1)
+        # Nearly every cell is empty, and a tongue is a few cells wide.
+        self.head.bias.data = torch.tensor([-4.0, 0.0, 0.0, -1.0, -1.0])
+
+    def forward(self, view: Tensor) -> dict[str, Tensor]:
+        """``cells`` (N, 5, GRID, GRID): a logit, and the box that ``boxes.decode`` reads."""
+        return {"cells": self.head(self.body(view)[0]).float()}
+
+
+class Segmenter(nn.Module):
+    """Outlines the tongue in the middle of a close view, and describes the view for ``Judge``."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.body = _UNet((32, 48, 80, 128), (1, 1, 2, 2), (80, 48, 32, 16))
+        self.mask = nn.Conv2d(16, 4, 3, padding=1)
+        self.features = _conv(128, _FEATURES, 1)
+
+    def forward(self, view: Tensor) -> dict[str, Tensor]:
+        """``logits`` (N, 1, MASK, MASK) are the mask's, and ``features`` is (N, features)."""
+        x, deepest = self.body(view)
+        mask = F.pixel_shuffle(self.mask(x).float(), 2)
+        return {"logits": mask, "features": self.features(deepest).float().mean((2, 3))}
+
+
+class Judge(nn.Module):
+    """Says whether a close view shows a tongue, and which of ``FAULTS`` it has."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.hidden = nn.Linear(_FEATURES + 1, 64)
+        self.logits = nn.Linear(64, 1 + len(FAULTS))
+
+    def forward(self, features: Tensor, aspect: Tensor) -> Tensor:
+        """The logits (N, 1 + faults), presence first.
+
+        ``aspect`` (N, 1) is the window's width over its height. A view is stretched to a square,
+        so without it half of a tongue could pass for a whole one.
+        """
+        return self.logits(self.hidden(torch.cat([features, 3 * aspect.log()], 1)).relu())
+
+
+class LocatorNet(nn.Module):
+    """All the weights of a locator."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.detector, self.segmenter, self.judge = Detector(), Segmenter(), Judge()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -13,7 +14,7 @@ from edge_tongue.runtime.image.decode import decode
 from edge_tongue.runtime.image.resample import Box
 
 TONGUE, UNKNOWN = 255, 128
-_LONGEST_SIDE, _LONGEST_TONGUE = 800, 200  # a view of 160 px has no use for more
+_LONGEST_SIDE, _LONGEST_TONGUE = 640, 240  # the networks' views have no use for more
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,20 @@ class Source:
     outlined: bool = False
     """Whether ``label`` comes from a mask. A box leaves the tongue's edge unknown."""
 
-    def cropped(self, box: Box) -> Source:
-        label, alpha = (part and part.crop(box) for part in (self.label, self.alpha))
-        return Source(self.image.crop(box), label, alpha, self.outlined)
+    @cached_property
+    def outline(self) -> np.ndarray:
+        """Points (2, K) on the tongue's edge, in pixels."""
+        marked = np.asarray(self.label) > 0
+        rows = np.flatnonzero(marked.any(1))
+        rows = np.append(rows[::6], rows[-1])
+        left, right = marked[rows].argmax(1), marked.shape[1] - marked[rows, ::-1].argmax(1)
+        return np.stack([np.concatenate([left, right]), np.tile(rows, 2) + 0.5])
+
+    @cached_property
+    def skin(self) -> np.ndarray:
+        """The median colour down the picture's two sides."""
+        thumbnail = np.asarray(self.image.resize((10, 6), Image.Resampling.NEAREST))
+        return np.median(thumbnail[:, [0, -1]].reshape(-1, 3), axis=0)
 
 
 def from_mask(pixels: np.ndarray, mask: np.ndarray) -> Source:

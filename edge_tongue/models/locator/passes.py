@@ -1,0 +1,84 @@
+"""What each kind of pass makes of its network's outputs. ``runtime/locate.py`` names the tensors."""
+
+from __future__ import annotations
+
+import torch
+from torch import Tensor, nn
+
+from edge_tongue.models.locator import boxes, quality
+from edge_tongue.models.locator.boxes import positive
+from edge_tongue.models.locator.network import Judge
+from edge_tongue.models.locator.steps import EVENTS, TABLE, Step
+
+# Logits of the second proposal: from the first it is kept in reserve, from the second it is a rival.
+_SECOND_LOGITS = torch.tensor([-3.0, -1.5])
+_RIVAL_AREA = 0.25  # of the first proposal; a smaller tongue is in the background
+# Logits of presence: from the first a closer look is worthwhile, from the second a tongue is found.
+# The second is above 0, because a retake costs less than an answer about an apple.
+_PRESENCE_LOGITS = torch.tensor([-2.0, 1.0])
+_LEAST_SIDE = 0.1  # of the view, for a mask to count as a tongue
+_MOST_MISFIT = 0.11  # of the window; under the margin that `surroundings` leaves
+
+
+class Search(nn.Module):
+    """Chooses the first window to inspect. It checks no quality."""
+
+    def forward(self, cells: Tensor, frame: Tensor) -> dict[str, Tensor]:
+        logits, centres, sides = boxes.best_two(cells)
+        windows = boxes.in_frame(boxes.surroundings(centres * frame, sides * frame), frame)
+        (first, second), (best_area, second_area) = windows.split(1), sides.prod(1).split(1)
+        reserve, strong = positive(logits[1:] - _SECOND_LOGITS).split(1)
+        rival = strong * positive(second_area - _RIVAL_AREA * best_area)
+        step = reserve * float(Step.FIRST - Step.ONLY) + rival * float(Step.RIVAL - Step.FIRST)
+        swap = rival * (second - first)
+        return {
+            "zoom": (first + swap).flatten(),
+            "next_state": torch.cat([step + float(Step.ONLY), (second - swap).flatten()]),
+        }
+
+
+class Inspect(nn.Module):
+    """Gives the box, the mask and the status of one window, and chooses the next pass."""
+
+    def __init__(self, judge: Judge) -> None:
+        super().__init__()
+        self.judge = judge
+
+    def forward(
+        self,
+        logits: Tensor,
+        features: Tensor,
+        view: Tensor,
+        window: Tensor,
+        frame: Tensor,
+        state: Tensor,
+    ) -> dict[str, Tensor]:
+        """``logits`` (1, 1, M, M) and ``features`` (1, F) are the segmenter's outputs."""
+        mask, (origin, end) = logits.flatten(0, 2).sigmoid(), window.split(2)
+        extent, whole = end - origin, torch.cat([torch.zeros(2), frame])
+        centre, shares = boxes.bounding_box(mask)
+        centre, sides = origin + centre * extent, shares * extent
+        both = torch.cat([boxes.corners(centre, sides), boxes.surroundings(centre, sides)])
+        box, closer = boxes.in_frame(both.view(2, 4), frame).flatten().split(4)
+
+        width, height = extent.view(1, 2).split(1, 1)
+        decisions = self.judge(features, width / height).flatten()
+        presence, faults = decisions.split([1, len(decisions) - 1])
+        evidence = torch.minimum(presence - _PRESENCE_LOGITS, shares.amin(0, True) - _LEAST_SIDE)
+        promising, found = positive(evidence).split(1)
+        misfit = ((closer - window).abs() / torch.cat([extent, extent])).amax(0, True)
+        fits = positive(_MOST_MISFIT - misfit)
+        event = promising + fits * (2 * found - promising)  # 0, 1 or 2, as the columns of NEXT
+
+        step, other = state.split([1, 4])
+        row = TABLE.index_select(0, (EVENTS * step + event).long()).flatten()
+        following, to_closer, to_other, to_whole, several = row.split(1)
+        mask = found * mask
+        size = sides.amax(0, True)
+        return {
+            "zoom": to_closer * closer + to_other * other + to_whole * whole,
+            "next_state": torch.cat([following, other + to_other * (closer - other)]),
+            "status": quality.status(quality.light(view, mask), found, several, size, faults),
+            "box": whole + found * (box - whole),
+            "mask": mask,
+        }
