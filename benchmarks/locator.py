@@ -102,7 +102,7 @@ def scenes(photos: Photos) -> Rows:
     phone = {name: cases * REPEATS for name, cases in photos.tongues.items() if name != "clinic"}
     for share, words in (0.2, "a fifth"), (0.1, "a tenth"):
         for name, cases in (photos.clinic | phone).items():
-            if masked := [case for case in cases if case.mask][:100]:
+            if masked := [case for case in _tongues(cases) if case.mask][:100]:
                 selfies = (make.selfie(case, photos.picture(rng), rng, share) for case in masked)
                 yield f"{words} of the frame: {name}", selfies
 
@@ -213,7 +213,7 @@ def main() -> None:
     parts = {
         "outcomes": lambda: outcomes(locators, photos),
         "stability": lambda: stability(locators, photos),
-        "speed": lambda: speeds(graphs, photos.tongues["phone, first half"], photos.pictures),
+        "speed": lambda: speeds(graphs, _tongues(photos.tongues["phone, first half"]), photos.pictures),
     }
 
     shipped = options.split == "test" and not options.locator

@@ -32,7 +32,7 @@ from edge_tongue.training.loop import Trainer
 
 log = logging.getLogger(__name__)
 
-STEPS = 48_000
+STEPS = 32_000
 _DRAWINGS = 256
 
 
@@ -73,7 +73,7 @@ def train_locator(
         out: The run folder to write.
         splits: A table with the columns ``image`` and ``split``. It fixes the split of the photos
             that it names.
-        steps: The length of training. A step has 48 close views and 24 whole photos.
+        steps: The length of training. A step has 64 close views and 32 whole photos.
         seed: Seeds the weights and the training scenes.
         device: ``auto``, ``cpu``, ``cuda`` or ``mps``.
         force: Replace a locator run that is already at ``out``.

@@ -17,11 +17,12 @@ from edge_tongue.runtime.outcomes import Outcome
 
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 _WARMTH = np.array([1, 0, -1.2])
+_FILTERS = Image.Resampling.BICUBIC, Image.Resampling.HAMMING, Image.Resampling.BILINEAR
 _NOISE = np.random.default_rng(0).standard_normal((3, 384, 384), np.float32)
 # For each fault, the most that is harmless and the least that is not.
 _DEFOCUS = 0.0055, 0.0105  # a Gaussian's standard deviation, in widths of the tongue
 _SHAKE = 0.025, 0.07  # the length of the streak, likewise
-_NOISE_LEVELS = 8, 15
+_NOISE_LEVELS = 8, 15  # a standard deviation; in a dim photo, proportionally less
 _MEAN_LUMA, _MEAN_RED = (228, 238), (295, 322)  # of the tongue, before clipping
 _GLARE = 0.25, 0.6  # the share of white that is mixed in
 
@@ -35,8 +36,8 @@ def photograph(
     """
     size = view.size
     if chance(rng, 0.2):  # a photo with fewer pixels than the view
-        reduced = np.minimum(size, size / unit * rng.uniform(50, 100)).round()
-        view = view.resize(tuple(reduced.astype(int)), Image.Resampling.BICUBIC)
+        reduced = np.minimum(size, size / unit * rng.uniform(46, 100)).round()
+        view = view.resize(tuple(reduced.astype(int)), _FILTERS[rng.integers(len(_FILTERS))])
         label, unit = label.resize(view.size, Image.Resampling.NEAREST), unit * reduced / size
     view, focus = _focused(rng, view, label, unit)
     planes = np.ascontiguousarray(np.asarray(view).transpose(2, 0, 1)).astype(np.float32)
@@ -52,7 +53,9 @@ def photograph(
         faults = light
     elif faults.get(Outcome.NOISY):
         faults.pop(Outcome.BLURRED, None)
-    return np.asarray(_processed(rng, view).resize(size, Image.Resampling.NEAREST)), faults
+    return np.asarray(
+        _processed(rng, view, view.size != size).resize(size, Image.Resampling.NEAREST)
+    ), faults
 
 
 def _focused(
@@ -170,19 +173,20 @@ def _add_noise(rng: Generator, planes: np.ndarray) -> Faults:
     if chance(rng, 0.6):
         return {Outcome.NOISY: False}
     harmless, harmful = _NOISE_LEVELS
-    level = rng.uniform(harmful, 35) if chance(rng, 0.07) else log_uniform(rng, 1, harmless)
+    level = log_uniform(rng, harmful, 35) if chance(rng, 0.12) else log_uniform(rng, 1, harmless)
     noise = _grain(rng, planes.shape[1:], 3 if chance(rng, 0.5) else 1)
     if chance(rng, 0.4):  # coarser, as after a phone's own processing
         noise = (noise + np.roll(noise, 1, 1) + np.roll(noise, 1, 2)) / 3**0.5
-    planes += level * noise
+    planes += level * min(planes[:, ::8, ::8].mean() / 110, 1) * noise
     return grade(Outcome.NOISY, level, harmless, harmful)
 
 
-def _processed(rng: Generator, view: Image.Image) -> Image.Image:
+def _processed(rng: Generator, view: Image.Image, is_small: bool) -> Image.Image:
     if chance(rng, 0.1):
         view = view.filter(ImageFilter.UnsharpMask(rng.uniform(0.6, 1.5), rng.integers(20, 80), 0))
-    if chance(rng, 0.25):
+    # In a point sample of a large photo, JPEG's blocks do not show.
+    if chance(rng, 0.7 if is_small else 0.2):
         saved = io.BytesIO()
-        view.save(saved, "JPEG", quality=int(rng.integers(55, 96)))
+        view.save(saved, "JPEG", quality=int(rng.integers(60, 96)))
         return Image.open(saved)
     return view

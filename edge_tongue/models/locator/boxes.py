@@ -43,7 +43,10 @@ def best_two(cells: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     distance = ((centres[0] - peak[:2]).abs() / peak[2:4]).amax(0, keepdim=True)
     weights = (2 * logits - 20 * distance).softmax(1)
     first = (table * weights).sum(1, keepdim=True)
-    second = table.index_select(1, (logits - 100 * positive(0.7 - distance)).argmax(1))
+    # A cell at the edge of a large tongue may score well and yet give a box that is far off.
+    covered = ((CELL_CENTRES - peak[:2]).abs() / peak[2:4]).amax(0, keepdim=True)
+    taken = positive(0.7 - torch.minimum(distance, covered))
+    second = table.index_select(1, (logits - 100 * taken).argmax(1))
     centres, sides, logits = torch.cat([first, second], 1).T.split([2, 2, 1], 1)
     return logits.flatten(), centres, sides
 
@@ -55,7 +58,7 @@ def bounding_box(mask: Tensor) -> tuple[Tensor, Tensor]:
     and last cell above a threshold would jump when a JPEG is saved again.
     """
     profiles = torch.cat([mask.amax(0, keepdim=True), mask.amax(1)[None]])
-    profiles = (1.5 * profiles - 0.25).clamp(1e-6, 1)
+    profiles = (1.2 * profiles - 0.1).clamp(1e-6, 1.0)
     lengths = profiles.sum(1)
     return (profiles @ _POSITIONS).flatten() / lengths, lengths / MASK
 
@@ -69,6 +72,16 @@ def corners(centre: Tensor, sides: Tensor) -> Tensor:
 def surroundings(centre: Tensor, sides: Tensor) -> Tensor:
     """The window (..., 4) for a box: with the lips and chin that tell a tongue from other things."""
     return corners(centre, _ZOOM * torch.maximum(sides, 0.75 * sides.amax(-1, keepdim=True)))
+
+
+def snapped(window: Tensor, sides: Tensor) -> Tensor:
+    """``window`` (..., 4) on a grid whose step is 6 to 12% of the longer of ``sides`` (..., 2).
+
+    A photo that changes a little then nearly always gets the same window, so the same pixels are
+    sampled, and its box does not move.
+    """
+    step = 2.0 ** (0.12 * sides.amax(-1, keepdim=True)).clamp(min=1.0).log2().floor()
+    return (window / step).round() * step
 
 
 def in_frame(box: Tensor, frame: Tensor) -> Tensor:

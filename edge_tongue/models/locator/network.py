@@ -30,7 +30,6 @@ FAULTS = (
 )
 """The faults that are learned, in the order of their logits."""
 
-_MEAN, _DEVIATION = 128.0, 64.0
 _FEATURES = 192
 
 
@@ -51,13 +50,12 @@ class _UNet(nn.Module):
         )
         self.top = _conv(widths[-1], decoder[0], 1)
         self.decoder = nn.ModuleList(_conv(a, b) for a, b in pairwise(decoder))
-        self.register_buffer("mean", torch.full((3, 1, 1), _MEAN), persistent=False)
-        self.register_buffer("deviation", torch.full((3, 1, 1), _DEVIATION), persistent=False)
 
     def forward(self, view: Tensor) -> tuple[Tensor, Tensor]:
         """RGB from 0 to 255 (N, VIEW, VIEW, 3) to the decoder's map and the encoder's last."""
-        # The cast comes first, because TensorRT cannot transpose uint8.
-        x = (view.float().permute(0, 3, 1, 2) - self.mean) / self.deviation
+        # The cast comes first, because TensorRT cannot transpose uint8. The stem's batch
+        # normalization sets the scale, so INT8 can read the pixels' own 256 levels.
+        x = (view.float() - 128).permute(0, 3, 1, 2)
         if x.is_mps:  # see training.device.memory_format
             x = x.contiguous()
         maps = []
@@ -75,7 +73,7 @@ class Detector(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.body = _UNet((16, 32, 64, 96), (0, 2, 1, 1), (64, 32, 32))
+        self.body = _UNet((24, 32, 64, 96), (0, 2, 1, 1), (64, 32, 32))
         self.head = nn.Conv2d(32, 5, 1)
         # Nearly every cell is empty, and a tongue is a few cells wide.
         self.head.bias.data = torch.tensor([-4.0, 0.0, 0.0, -1.0, -1.0])

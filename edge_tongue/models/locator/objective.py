@@ -19,9 +19,9 @@ from edge_tongue.models.locator.sources import TONGUE, UNKNOWN
 from edge_tongue.models.locator.subjects import Subjects
 from edge_tongue.models.objective import Objective, Schedule, mixed_precision
 
-BATCH = 48
+BATCH = 64
 """Close views in a step. There are half as many whole photos."""
-_EPOCH_STEPS, _LEAST_EPOCHS, _MOST_SAMPLED = 400, 4, 1200
+_EPOCH_STEPS, _LEAST_EPOCHS, _MOST_SAMPLED = 400, 4, 1920
 # Composing a scene costs more than training on it. Using it a few times in an epoch, mirrored or
 # not, nearly doubles the steps in an hour ("data echoing": Choi et al. 2019, arXiv 1907.05550).
 _ECHOES = 3
@@ -40,7 +40,7 @@ class LocatorObjective(Objective):
         epochs = min(max(steps // _EPOCH_STEPS, _LEAST_EPOCHS), steps)
         self.schedule = Schedule(epochs, BATCH, 4e-3, _muon, _warm_linear, averaging=0.01)
         self._length = BATCH * (steps // epochs)
-        self._view = lru_cache(2 * self._length // _ECHOES)(self._compose)
+        self._view = lru_cache(3 * self._length // (2 * _ECHOES) + 1)(self._compose)
         count = min(max(steps, BATCH), _MOST_SAMPLED)
         self.epochs_left = epochs  # as in no epoch, so that these scenes are never trained on
         self.sample = self.batch(_ECHOES * np.arange(count), np.random.default_rng(0))

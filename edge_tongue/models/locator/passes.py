@@ -25,7 +25,8 @@ class Search(nn.Module):
 
     def forward(self, cells: Tensor, frame: Tensor) -> dict[str, Tensor]:
         logits, centres, sides = boxes.best_two(cells)
-        windows = boxes.in_frame(boxes.surroundings(centres * frame, sides * frame), frame)
+        centres, sides = centres * frame, sides * frame
+        windows = boxes.in_frame(boxes.snapped(boxes.surroundings(centres, sides), sides), frame)
         (first, second), (best_area, second_area) = windows.split(1), sides.prod(1).split(1)
         reserve, strong = positive(logits[1:] - _SECOND_LOGITS).split(1)
         rival = strong * positive(second_area - _RIVAL_AREA * best_area)
@@ -58,21 +59,25 @@ class Inspect(nn.Module):
         extent, whole = end - origin, torch.cat([torch.zeros(2), frame])
         centre, shares = boxes.bounding_box(mask)
         centre, sides = origin + centre * extent, shares * extent
-        both = torch.cat([boxes.corners(centre, sides), boxes.surroundings(centre, sides)])
-        box, closer = boxes.in_frame(both.view(2, 4), frame).flatten().split(4)
+        ideal = boxes.surroundings(centre, sides)
+        stacked = torch.cat([boxes.corners(centre, sides), ideal, boxes.snapped(ideal, sides)])
+        box, ideal, closer = boxes.in_frame(stacked.view(3, 4), frame).flatten().split(4)
 
         width, height = extent.view(1, 2).split(1, 1)
         decisions = self.judge(features, width / height).flatten()
         presence, faults = decisions.split([1, len(decisions) - 1])
         evidence = torch.minimum(presence - _PRESENCE_LOGITS, shares.amin(0, True) - _LEAST_SIDE)
         promising, found = positive(evidence).split(1)
-        misfit = ((closer - window).abs() / torch.cat([extent, extent])).amax(0, True)
+        misfit = ((ideal - window).abs() / torch.cat([extent, extent])).amax(0, True)
         fits = positive(_MOST_MISFIT - misfit)
         event = promising + fits * (2 * found - promising)  # 0, 1 or 2, as the columns of NEXT
 
         step, other = state.split([1, 4])
         row = TABLE.index_select(0, (EVENTS * step + event).long()).flatten()
-        following, to_closer, to_other, to_whole, several = row.split(1)
+        following, to_closer, to_other, to_whole, beside_rival = row.split(1)
+        # Two proposals can lead to the same tongue.
+        apart = ((0.5 * other.view(2, 2).sum(0) - centre).abs() / sides).amax(0, True)
+        several = beside_rival * (apart - 0.7)
         mask = found * mask
         size = sides.amax(0, True)
         return {

@@ -12,11 +12,17 @@ from edge_tongue.models.locator.boxes import positive
 from edge_tongue.models.locator.network import FAULTS, MASK, VIEW
 from edge_tongue.runtime.outcomes import Outcome
 
-# Set on the training and validation photos; docs/locator.md says what they let through.
+# The limits are set on training and validation photos; docs/locator.md says what they let through.
 _SMALLEST = 48.0
-# The lowest luma, the highest luma and the lowest chroma. A view with no tongue gets advice on
-# light only if it is all black, white or grey, and so could hide one.
-_LIMITS_OF_TONGUE, _LIMITS_OF_VIEW = torch.tensor([[48.0, 248.0, 4.0], [12.0, 248.0, 0.5]])
+_LIGHT = {
+    # The weights of luma and chroma, and the least that their sum may be on a tongue and in a view
+    # with none. The latter gets advice on light only if it is all black, white or grey.
+    "dark": ((1, 0), 48, 12),
+    "white": ((-1, 0), -248, -248),
+    "grey": ((0, 1), 4, 0.5),
+    "dim": ((1, 2), 122, 0),
+    "washed out": ((-1, 1), -198, -255),
+}
 _FAULT_LOGITS = {
     Outcome.OVEREXPOSED: 0.0,
     Outcome.SWAPPED_CHANNELS: 0.0,
@@ -28,28 +34,34 @@ _FAULT_LOGITS = {
 }
 _THRESHOLDS = torch.tensor([_FAULT_LOGITS[fault] for fault in FAULTS])
 
+_OUTCOME_OF = {
+    "dark": Outcome.TOO_DARK,
+    "white": Outcome.OVEREXPOSED,
+    "grey": Outcome.GREYSCALE,
+    "dim": Outcome.TOO_DARK,
+    "washed out": Outcome.OVEREXPOSED,
+}
 _PRIORITY = (
     # Bad light and few pixels would each look like other faults too, so they come first.
-    *(Outcome.TOO_DARK, Outcome.OVEREXPOSED, Outcome.GREYSCALE, Outcome.NO_TONGUE),
+    *("dark", "white", Outcome.OVEREXPOSED, "grey", Outcome.NO_TONGUE, "dim", "washed out"),
     *(Outcome.SWAPPED_CHANNELS, Outcome.SEVERAL_TONGUES, Outcome.TOO_SMALL, Outcome.NOT_UPRIGHT),
     *(Outcome.INCOMPLETE, Outcome.SIDEWAYS, Outcome.NOISY, Outcome.BLURRED, Outcome.OK),
 )
-_CHECKS = (
-    *(Outcome.TOO_DARK, Outcome.OVEREXPOSED, Outcome.GREYSCALE),
-    *(Outcome.NO_TONGUE, Outcome.SEVERAL_TONGUES, Outcome.TOO_SMALL, *FAULTS, Outcome.OK),
-)
-_RANKS = torch.tensor([float(len(_PRIORITY) - _PRIORITY.index(check)) for check in _CHECKS])
-_CODES = torch.tensor([float(check) for check in _CHECKS])
+_OTHERS = (Outcome.NO_TONGUE, Outcome.SEVERAL_TONGUES, Outcome.TOO_SMALL, *FAULTS, Outcome.OK)
+_RANKS = torch.tensor([len(_PRIORITY) - _PRIORITY.index(c) for c in (*_LIGHT, *_OTHERS)]).float()
+_CODES = torch.tensor([*(_OUTCOME_OF[check] for check in _LIGHT), *_OTHERS]).float()
 
 _SAMPLES = 16  # a side: a mean needs no more
 _LUMA = [0.299, 0.587, 0.114]
 _COMPONENTS = torch.tensor([_LUMA, [1, -1, 0], [0, 1, -1]]).T
-_MEASURES = torch.tensor([[1.0, 1, 0], [0, 0, 1], [0, 0, 1]])
-_LOWER_LIMIT = torch.tensor([1.0, -1, 1])
+_MEASURES = (
+    torch.tensor([[luma, chroma, chroma] for (luma, chroma), *_ in _LIGHT.values()]).float().T
+)
+_LIMITS_OF_TONGUE, _LIMITS_OF_VIEW = torch.tensor([check[1:] for check in _LIGHT.values()]).T
 
 
 def light(view: Tensor, weights: Tensor) -> Tensor:
-    """The mean luma (twice) and chroma (3,) of ``view`` (1, S, S, 3) under ``weights`` (M, M)."""
+    """The sums of ``_LIGHT`` (5,) for ``view`` (1, S, S, 3) under ``weights`` (M, M)."""
     across, down = VIEW // _SAMPLES, MASK // _SAMPLES
     pixels = view.float()[:, ::across, ::across].reshape(-1, 3)
     weights = weights[::down, ::down].reshape(1, -1) + 1e-6  # an empty mask gives the whole view
@@ -61,12 +73,13 @@ def status(
 ) -> Tensor:
     """An ``Outcome``, as a float (1,).
 
-    ``measures`` come from ``light``, ``found`` and ``several`` are flags, ``size`` is the tongue's
-    longer side in the photo's pixels, and ``logits`` are those of ``FAULTS``.
+    ``measures`` come from ``light``, ``found`` is a flag, ``several`` is above 0 if there is
+    another tongue, ``size`` is the tongue's longer side in the photo's pixels, and ``logits`` are
+    those of ``FAULTS``.
     """
     limits = _LIMITS_OF_VIEW + found * (_LIMITS_OF_TONGUE - _LIMITS_OF_VIEW)
     excesses = [
-        (limits - measures) * _LOWER_LIMIT,
+        limits - measures,
         1 - found,
         several,
         _SMALLEST - size,

@@ -21,7 +21,7 @@ _OUTWARDS = np.array([-1, -1, 1, 1])
 _UNBOUNDED = np.inf * _OUTWARDS
 # For the left, top, right and bottom: the share of the tongue that may be missing, and the share
 # that must not be. A tight crop often leaves out the root.
-_MAY_MISS, _MUST_NOT_MISS = np.array([0.05, 0.16, 0.05, 0.05]), np.array([0.2, 0.34, 0.2, 0.22])
+_MAY_MISS, _MUST_NOT_MISS = np.array([0.07, 0.18, 0.07, 0.1]), np.array([0.25, 0.36, 0.25, 0.28])
 
 
 class CloseView(NamedTuple):
@@ -122,7 +122,10 @@ def _frame(rng: Generator, subject: Subject) -> np.ndarray:
     margins, kind = np.where(rng.random(4) < 0.15, rng.uniform(0, 0.25, 4), np.inf), rng.random()
     if kind < 0.16 or 0.25 < kind < 0.28:
         margins = rng.uniform(-0.02, 0.1, 4) * chance(rng, 0.85)
-        margins[1] -= rng.uniform(0, 0.14) * chance(rng, 0.5)
+        margins[1] -= rng.uniform(0, 0.16) * chance(rng, 0.5)
+    if kind < 0.04 or 0.28 < kind < 0.32:  # the tip or a side just touches the edge
+        side = rng.choice([0, 2, 3, 3])
+        margins[side] = -rng.uniform(0, _MAY_MISS[side])
     if 0.16 < kind < 0.28:
         side = rng.integers(4)
         margins[side] = -rng.uniform(_MUST_NOT_MISS[side], 0.65)
