@@ -7,7 +7,7 @@ from dataclasses import asdict
 from functools import wraps
 from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_type_hints
 
 from typer import Argument, Exit, Option
 
@@ -58,11 +58,12 @@ def with_options(**groups: type) -> Callable[[Callable[..., None]], Callable[...
 
 
 def _parameters(group: str, kind: type) -> Iterator[Parameter]:
+    hints = get_type_hints(kind)
     for name, field in options_of(kind).items():
         flag, about = name.replace("_", "-"), field.metadata
-        flags = about.get("flag", f"--{flag}/--no-{flag}" if field.type is bool else f"--{flag}")
+        flags = about.get("flag", f"--{flag}/--no-{flag}" if hints[name] is bool else f"--{flag}")
         annotation: Any = Annotated[
-            about.get("type", field.type), Option(flags, help=about["help"])
+            about.get("type", hints[name]), Option(flags, help=about["help"])
         ]
         yield Parameter(
             f"{group}_{name}", Parameter.KEYWORD_ONLY, default=field.default, annotation=annotation

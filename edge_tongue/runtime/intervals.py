@@ -21,9 +21,9 @@ class Estimate:
         return f"{self.value:{spec}} ({self.low:{spec}} to {self.high:{spec}})"
 
 
-def proportion(hits: float, total: float) -> Estimate:
-    """With Wilson's interval."""
-    share, pull = float(hits / total), Z95**2 / float(total)
+def proportion(hits: float, total: float, z: float = Z95) -> Estimate:
+    """With Wilson's interval, of ``z`` standard errors."""
+    share, pull = float(hits / total), z**2 / float(total)
     centre = (share + pull / 2) / (1 + pull)
     arm = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
     return Estimate(share, max(centre - arm, 0.0), min(centre + arm, 1.0))
@@ -40,6 +40,6 @@ def paired_difference(gains: np.ndarray) -> Estimate:
 
     With Bonett and Price's interval, which does not shrink to a point when no answer has changed.
     """
-    gained, lost = ((np.count_nonzero(gains == g) + 1) / (len(gains) + 2) for g in (1, -1))
+    gained, lost = ((int(np.sum(gains == g)) + 1) / (len(gains) + 2) for g in (1, -1))
     arm = Z95 * math.sqrt((gained + lost - (gained - lost) ** 2) / (len(gains) + 2))
     return Estimate(float(gains.mean()), max(gained - lost - arm, -1), min(gained - lost + arm, 1))
