@@ -12,17 +12,19 @@ from edge_tongue.runtime.errors import CheckFailed, EdgeTongueError, InputError
 if TYPE_CHECKING:
     from edge_tongue.api.benchmark import benchmark
     from edge_tongue.api.check import check
+    from edge_tongue.api.compare import compare
     from edge_tongue.api.compress import compress
     from edge_tongue.api.demo import demo
     from edge_tongue.api.evaluate import evaluate
     from edge_tongue.api.explain import Explainer
     from edge_tongue.api.export import export
     from edge_tongue.api.locate import locate
+    from edge_tongue.api.predict import Predictor
     from edge_tongue.api.report_benchmarks import report_benchmarks
     from edge_tongue.api.train import train, train_chdnet, train_rwa
     from edge_tongue.api.train_locator import train_locator
     from edge_tongue.data.example import Columns
-    from edge_tongue.runtime.predictor import Prediction, Predictor
+    from edge_tongue.runtime.predictor import Prediction
     from edge_tongue.runtime.tools.build import build
     from edge_tongue.runtime.tools.verify import verify
 
@@ -37,6 +39,7 @@ __all__ = [
     "benchmark",
     "build",
     "check",
+    "compare",
     "compress",
     "demo",
     "evaluate",
@@ -50,11 +53,11 @@ __all__ = [
     "verify",
 ]
 
-_HOMES = {
+_MODULES = {
     "Columns": "data.example",
     "Explainer": "api.explain",
     "Prediction": "runtime.predictor",
-    "Predictor": "runtime.predictor",
+    "Predictor": "api.predict",
     "build": "runtime.tools.build",
     "train_chdnet": "api.train",
     "train_rwa": "api.train",
@@ -65,4 +68,4 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES.get(name, f'api.{name}')}"), name)
+    return getattr(import_module(f"{__name__}.{_MODULES.get(name, f'api.{name}')}"), name)

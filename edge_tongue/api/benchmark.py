@@ -9,8 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from edge_tongue.api.evaluate import select
-from edge_tongue.data.example import Columns, Example, split_named
+from edge_tongue.data.example import Columns, Example, select, split_named
 from edge_tongue.data.labels.class_names import class_key
 from edge_tongue.data.labels.photo_names import has_photo_ending
 from edge_tongue.data.labels.read import read_examples
@@ -46,7 +45,7 @@ def benchmark(
 def _labelled(data: Path, columns: Columns, tasks: Sequence[Task]) -> tuple[list[Path], np.ndarray]:
     is_photos = data.is_dir() or (data.is_file() and has_photo_ending(data.name))
     if not is_photos or columns != Columns():
-        examples = _held_out(read_examples(data, columns))
+        examples = _held_out(read_examples(data, columns, tasks=[task.name for task in tasks]))
         return [example.path for example in examples], label_indices(examples, tasks)
     found = photo_folders([data])
     splits = {path: next(filter(None, map(split_named, f)), None) for path, f in found.items()}

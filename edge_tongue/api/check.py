@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -14,7 +15,7 @@ from edge_tongue.data.audit.problems import training_problem
 from edge_tongue.data.example import SPLITS, Columns, Example, classes_of
 from edge_tongue.data.labels.label_table import MissingPhotos
 from edge_tongue.data.labels.read import read_examples
-from edge_tongue.data.labels.tasks import find_tasks
+from edge_tongue.data.labels.tasks import attribute_tables, find_tasks
 from edge_tongue.data.splits import TooFewPhotos, leaking, leaks, split_without
 from edge_tongue.models.locator.file import read_locator
 from edge_tongue.report.contact_sheet import contact_sheet
@@ -28,7 +29,7 @@ def check(
     data: str | PathLike[str],
     *,
     report: str | PathLike[str] | bool | None = None,
-    attributes: str | PathLike[str] | None = None,
+    attributes: str | PathLike[str] | Sequence[str] | None = None,
     columns: Columns | None = None,
     locate: bool = True,
     locator: str | PathLike[str] | None = None,
@@ -67,7 +68,7 @@ def check(
         return [Unusable(e.path, e.label, outcome.advice["en"]) for e, outcome in chosen]
 
     divided, too_small = [], []
-    obstacles = [_matrix_fault(examples, Path(attributes) if attributes else None, columns)]
+    obstacles = [_matrix_fault(examples, attribute_tables(attributes), columns)]
     try:
         divided = split_without(readable, leaking(readable, copies), seed, copies)
     except TooFewPhotos as error:
@@ -131,10 +132,10 @@ def _refused(
     return refused
 
 
-def _matrix_fault(examples: list[Example], attributes: Path | None, columns: Columns) -> str | None:
+def _matrix_fault(examples: list[Example], tables: list[str], columns: Columns) -> str | None:
     """Such as a stray label among constitutions."""
     try:
-        find_tasks(examples, [str(attributes)] if attributes else [], columns.encoding)
+        find_tasks(examples, tables, columns.encoding)
     except InputError as error:
         return str(error)
     return None

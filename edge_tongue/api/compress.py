@@ -1,30 +1,30 @@
-"""A run to a smaller, faster one that knows as much."""
+"""A run to a smaller, faster one that is as accurate."""
 
 from __future__ import annotations
 
-# mypy: disable-error-code="union-attr"
 import logging
 import math
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
-from edge_tongue.compression.search import Goal, Search, Student
-from edge_tongue.compression.students import StudentTrainer
-from edge_tongue.evaluation.metrics import Scores, score
-from edge_tongue.models.rwa.network import RWA
+from edge_tongue.compression.scoring import ValScores
+from edge_tongue.compression.search import LARGEST_SHIFT, MORE_CHANGED, Goal, Search, Student
+from edge_tongue.compression.students import Students
 from edge_tongue.report.pages import render
 from edge_tongue.report.tradeoff_plot import tradeoff
 from edge_tongue.runs.folder import RUN_FOLDER, load_run, newest_run, save_run
 from edge_tongue.runs.run import Run
 from edge_tongue.runtime.errors import InputError
+from edge_tongue.runtime.image.files import find_photos
 from edge_tongue.runtime.outcomes import labelled
-from edge_tongue.runtime.output import write_folder
 from edge_tongue.runtime.tools.timing import hardware
 from edge_tongue.training.checkpoint import Checkpoints
 from edge_tongue.training.device import pick_device
 from edge_tongue.training.distributed import Processes
+from edge_tongue.training.loop import Trainer
 
 log = logging.getLogger(__name__)
 
@@ -35,9 +35,8 @@ _REPORT = "report-compress.html"
 class Teacher:
     latency_ms: float
     size_mb: float
-    val: Scores
+    val: ValScores
     """In FP32. The latency and the size are as it would ship."""
-    over_views: float
 
 
 @dataclass(frozen=True)
@@ -59,8 +58,10 @@ class Compressed:
             lines += [
                 f"  {student.shape}: {student.latency_ms:.2f} ms and {student.size_mb:.1f} MB; its "
                 f"teacher {self.teacher.latency_ms:.2f} ms and {self.teacher.size_mb:.1f} MB",
-                f"  accuracy over val "
-                f"{student.val.accuracy.value:.1%}; its teacher {self.teacher.over_views:.1%}",
+                f"  val accuracy {student.val.as_taken:.1%}, on retakes "
+                f"{student.val.on_retakes:.1%}; "
+                f"its teacher {self.teacher.val.as_taken:.1%} and "
+                f"{self.teacher.val.on_retakes:.1%}",
             ]
         return "\n".join([*lines, f"Report: {self.report}"])
 
@@ -72,50 +73,64 @@ def compress(
     keep: float = 0.99,
     max_latency: float | None = None,
     minutes: float = 60,
+    target: str = "mobile",
+    camera: str | None = None,
+    unlabelled: Sequence[str | PathLike[str]] = (),
     data: str | PathLike[str] | None = None,
     seed: int = 0,
     device: str = "auto",
     force: bool = False,
 ) -> Compressed:
-    """Write to ``out`` the fastest student of ``run`` that keeps ``keep`` of its val accuracy.
+    """Make the fastest student of a run that is as accurate, on photos and on their retakes.
 
-    With ``max_latency``, in milliseconds, it is the best student that is so fast. If no student is
-    good enough within ``minutes``, ``out`` is the teacher. ``run`` may be None for the newest under
-    ``runs/``. If it is stopped, the same call goes on from the last whole epoch.
+    If no student is good enough in time, ``out`` is the teacher. If it is stopped, the same call
+    resumes from the last whole epoch.
+
+    Args:
+        run: The teacher. None for the newest run under ``runs/``.
+        out: The run folder to write.
+        keep: The share of the teacher's val accuracy that a student must keep.
+        max_latency: Take the best student within so many milliseconds, on one thread here.
+        minutes: The time budget.
+        target: ``mobile`` ranks the students in ONNX Runtime, and ``web`` in WebAssembly.
+        camera: ``any`` or ``fixed``. By default, the teacher's.
+        unlabelled: Folders of more tongue photos, which the teacher labels.
+        data: Where the run's photos are now, if they have moved.
+        seed: Seeds the students' training.
+        device: ``auto``, ``cpu``, ``cuda``, ``cuda:N`` or ``mps``.
+        force: Replace an earlier run at ``out``.
     """
     started = time.perf_counter()
-    _check(keep, max_latency, minutes, seed)
+    _check(keep, max_latency, minutes, seed, target, camera)
     source, out = Path(run or newest_run()), Path(out)
     if source.resolve().is_relative_to(out.resolve()):
         raise InputError(f"{out} holds the teacher. Give --out a new folder.")
     log.info("Compressing the run %s.", source)
     teacher = load_run(source)
-    if not isinstance(teacher.model, RWA):
-        raise InputError(f"Only an RWA can be compressed, and {source} is a {teacher.name} run.")
+    if teacher.preprocessing.on_black or teacher.name == "chdnet":
+        raise InputError(f"{source} is a {teacher.name} run, which no student would make faster.")
     if data:
         teacher = teacher.with_photos_in(Path(data))
     processes = Processes(pick_device(device))
-    checkpoints = Checkpoints(out, processes)
-
-    with write_folder(out, RUN_FOLDER, force) as folder:
-        trainer = StudentTrainer(teacher, seed, processes, checkpoints)
-        search = Search(trainer, Goal(keep, max_latency, started + 60 * minutes))
+    trainer = Trainer(seed, processes, Checkpoints(out, processes))
+    with trainer.writing(out, RUN_FOLDER, force) as folder:
+        photos = [path.resolve() for path in find_photos(unlabelled)]
+        students = Students(teacher, trainer, camera or teacher.camera, target, photos)
+        search = Search(students, Goal(keep, max_latency, started + 60 * minutes))
         chosen, reason = search.choose()
-        val = score(trainer.expected)
         result = Compressed(
             run=out,
             report=out / _REPORT,
             chosen=chosen,
             reason=reason,
-            teacher=Teacher(search.teacher_ms, search.teacher_mb, val, val.accuracy.value),
+            teacher=Teacher(search.teacher_ms, search.teacher_mb, search.teacher_val),
             students=list(search.students.values()),
-            hardware=hardware(),
+            hardware=hardware() + ", in WebAssembly" * (target == "web"),
             seconds=time.perf_counter() - started,
             note=teacher.note,
         )
         save_run(_timed(search.runs[chosen.shape], chosen, result) if chosen else teacher, folder)
         _write_report(folder / _REPORT, result, search.goal)
-    checkpoints.discard()
     return result
 
 
@@ -129,17 +144,28 @@ def _timed(run: Run, student: Student, result: Compressed) -> Run:
 def _write_report(page: Path, result: Compressed, goal: Goal) -> None:
     teacher = result.teacher
     points = [
-        (str(number), student.latency_ms, student.val.accuracy.value, student == result.chosen)
+        (str(number), student.latency_ms, student.val.accuracy, student == result.chosen)
         for number, student in enumerate(result.students, start=1)
         if student.val
     ]
-    points.append(("teacher", teacher.latency_ms, teacher.over_views, not result.chosen))
-    plot = tradeoff(points, goal.keep * teacher.over_views, goal.max_latency)
-    rule = {"most": goal.largest_shift}
+    points.append(("teacher", teacher.latency_ms, teacher.val.accuracy, not result.chosen))
+    plot = tradeoff(points, goal.keep * teacher.val.accuracy, goal.max_latency)
+    rule = {"most": LARGEST_SHIFT + goal.slack, "more_changed": MORE_CHANGED + goal.slack}
     page.write_text(render("compress.html", result.note, result=result, plot=plot, **rule), "utf-8")
 
 
-def _check(keep: float, max_latency: float | None, minutes: float, seed: int) -> None:
+def _check(
+    keep: float,
+    max_latency: float | None,
+    minutes: float,
+    seed: int,
+    target: str,
+    camera: str | None,
+) -> None:
+    if target not in ("mobile", "web"):
+        raise InputError(f"--target must be mobile or web, not {target}. Use mobile for a Jetson.")
+    if camera not in (None, "any", "fixed"):
+        raise InputError(f"--camera must be any or fixed, not {camera}.")
     if not 0 < keep <= 1:
         raise InputError(f"--keep is a share above 0 and at most 1, such as 0.99, not {keep}.")
     for name, value in {"max-latency": max_latency, "minutes": minutes}.items():

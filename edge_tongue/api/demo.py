@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
-from edge_tongue.api.export import Exported, export
+from edge_tongue.api.export import export
 from edge_tongue.api.train import Trained, train_rwa
+from edge_tongue.compiler.results import Exported
 from edge_tongue.data.synthetic.dataset import draw_dataset
 from edge_tongue.runs.folder import RUN_FOLDER
 from edge_tongue.runtime.outcomes import SYNTHETIC

@@ -2,33 +2,28 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from edge_tongue.data.cache.crops import unreadable
-from edge_tongue.data.example import SPLITS, Columns, Example
+from edge_tongue.api.predict import Predictor, is_run
+from edge_tongue.data.example import Columns, Example, evenly_spaced, select
 from edge_tongue.data.labels.read import read_examples
-from edge_tongue.data.labels.tasks import label_indices
-from edge_tongue.evaluation.attributes import attribute_scores
-from edge_tongue.evaluation.detection import detections, share
-from edge_tongue.evaluation.metrics import score
-from edge_tongue.evaluation.overlap import Overlap, marked_overlap, overlap
-from edge_tongue.evaluation.reliability import reliability
-from edge_tongue.evaluation.results import CrossValidation, Evaluation, Plan, positive_class
-from edge_tongue.progress import track
+from edge_tongue.evaluation.answering import BundleModel, Model, RunModel
+from edge_tongue.evaluation.mistakes import Mistake, find_mistakes
+from edge_tongue.evaluation.overlap import marked_overlap, overlap
+from edge_tongue.evaluation.results import Evaluation, Plan, evaluate_tasks, positive_classes
+from edge_tongue.evaluation.retakes import RETAKEN_PHOTOS, measure_retakes
+from edge_tongue.report import mistakes as mistake_files
 from edge_tongue.report.destination import Destination, default_pages
-from edge_tongue.runtime.bundle import MANIFEST
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.predictions import Predictions
-from edge_tongue.runtime.predictor import Predictor
 
 if TYPE_CHECKING:
     from edge_tongue.runs.run import Run
+
+Scored = tuple[Evaluation, list[Mistake]]
 
 
 def evaluate(
@@ -36,197 +31,145 @@ def evaluate(
     data: str | PathLike[str] | None = None,
     *,
     split: str | None = None,
+    unseen: bool = False,
     positive: str | None = None,
+    retakes: int = RETAKEN_PHOTOS,
     folds: int | None = None,
     repeats: int | None = None,
     contiguous: bool = False,
     seed: int = 0,
+    mistakes: str | PathLike[str] | None = None,
     report: str | PathLike[str] | bool | None = None,
     columns: Columns | None = None,
     force: bool = False,
-) -> Evaluation | CrossValidation:
-    """Score a run (by default on its own photos) or a bundle, which needs ``data``.
+) -> Evaluation:
+    """Score a run or a bundle, or cross-validate a run's settings.
 
-    ``split`` is ``train``, ``val``, ``test`` or ``all``. By default it is ``test`` if the photos
-    have splits, and otherwise ``all``. ``positive`` is the class that sensitivity speaks of.
-
-    With ``folds``, ``repeats`` or ``contiguous``, the run's settings are cross-validated instead,
-    by default on all the photos.
-
-    The report page goes into the run or beside the bundle, under a name that is free, unless
-    ``report`` names a file or is False.
+    Args:
+        model: A run or a bundle.
+        data: Class folders or a label table. By default, the run's own photos.
+        split: ``train``, ``val``, ``test`` or ``all``. By default ``test`` if the photos have
+            splits, but ``all`` with ``unseen`` or for a cross-validation.
+        unseen: Score only the photos that training has not seen, nor their copies or subjects.
+        positive: The class that sensitivity is of. By default, each class in turn.
+        retakes: How many of the photos get simulated retakes. 0 leaves that section out.
+        folds: Cross-validate in so many folds, by subject. It resumes if it is stopped.
+        repeats: Cross-validate so many times. By default 10 for CHDNet, and 1 for a network.
+        contiguous: Cross-validate with folds in file order.
+        seed: Seeds the folds.
+        mistakes: A .csv file for the wrong answers. A contact sheet is written beside it.
+        report: The .html page to write, or False for none. By default it goes into the run or
+            beside the bundle.
+        columns: How to read a label table.
+        force: Replace an earlier report or table of mistakes.
     """
-    folder, plan = Path(model), _plan(folds, repeats, contiguous, seed)
-    if not folder.is_dir():
-        raise InputError(f"There is no run or bundle at {folder}.")
+    folder, source = Path(model), Path(data) if data else None
+    folded = folds is not None or repeats is not None or contiguous
     destination = Destination.checked(report, force)
-    source = Path(data) if data else None
-    examples = read_examples(source, columns or Columns(), bool(plan)) if source else None
-
-    result: Evaluation | CrossValidation
-    if (folder / MANIFEST).exists():
-        if plan:
-            raise InputError(f"A bundle cannot be trained again. Cross-validate {folder}'s run.")
-        if examples is None:
-            raise InputError(
-                f"A bundle keeps nothing of its photos. Give DATA to evaluate {folder} on."
-            )
-        result, training = _of_bundle(folder, examples, split, positive), {}
-    else:
-        # This needs PyTorch, which a bundle does not.
-        from edge_tongue.runs.folder import load_run
+    if mistakes:
+        mistake_files.check_destination(Path(mistakes), force)
+    run = None
+    if is_run(folder):
+        from edge_tongue.runs.folder import load_run  # this needs PyTorch, which a bundle does not
 
         run = load_run(folder)
-        result, training = _of_run(run, examples, split, positive, plan), run.training
+        names = [task.name for task in run.tasks]
+        given = read_examples(source, columns, folded, names) if source else None
+        split, examples = select(
+            _with_own_splits(run, given, split), split or ("all" if folded or unseen else None)
+        )
+        if folded:
+            from edge_tongue.training.cross_validation import plan_for
+
+            result, wrong = _cross_validated(
+                run, folder, examples, plan_for(run, folds, repeats, contiguous, seed), positive
+            )
+        else:
+            result, wrong = _of_run(run, examples, unseen, positive, retakes)
+    else:
+        with Predictor(folder, threads=1) as predictor:
+            if folded or unseen or not source:
+                raise InputError(
+                    f"{folder} is a bundle, which keeps nothing of its photos. Give DATA to "
+                    "evaluate it on. "
+                    "--unseen and cross-validation need its run."
+                )
+            names = [task.name for task in predictor.manifest.tasks]
+            split, examples = select(read_examples(source, columns, tasks=names), split)
+            result, wrong = _scored(BundleModel(predictor), examples, positive, retakes)
+        result = replace(result, overlap=marked_overlap(examples))
+    result = replace(result, split=split, mistakes=Path(mistakes) if mistakes else None)
+    # Names alone: a page gets shown to others, and a whole path can tell whose photos they are.
+    page: dict[str, Any] = {"note": result.note, "name": folder.resolve().name}
+    if mistakes:
+        mistake_files.write_mistakes(
+            Path(mistakes), wrong, force, several_tasks=len(names) > 1, **page
+        )
     if report is False:
         return result
+    from edge_tongue.report.evaluation_page import evaluation_page  # Matplotlib is slow to import
 
-    html = _page(result, folder, source, training)
-    words = [source.resolve().stem, result.kind] if source else [result.kind]
-    return destination.write(html, result, default_pages(folder, *words))
-
-
-def select(examples: list[Example], split: str | None) -> tuple[str, list[Example]]:
-    """The split's name and its examples. By default, the ones that training is furthest from."""
-    present = [name for name in SPLITS if any(example.split == name for example in examples)]
-    split = split or (present[-1] if present else "all")
-    if split not in (offered := [*present, "all"]):
-        raise InputError(f"The photos have no split {split}. --split may be: {', '.join(offered)}.")
-    return split, [example for example in examples if split in ("all", example.split)]
-
-
-def _plan(folds: int | None, repeats: int | None, contiguous: bool, seed: int) -> Plan | None:
-    if folds is None and repeats is None and not contiguous:
-        return None
-    if repeats is None:
-        repeats = 1 if contiguous else Plan.repeats  # contiguous folds are the same every time
-    return Plan(Plan.folds if folds is None else folds, repeats, contiguous, seed)
-
-
-def _of_bundle(
-    folder: Path, examples: list[Example], split: str | None, positive: str | None
-) -> Evaluation:
-    split, examples = select(examples, split)
-    with Predictor(folder, threads=1) as predictor:
-        tasks, labels = predictor.manifest.tasks, label_indices(examples, predictor.manifest.tasks)
-        positive = positive_class(tasks[0].classes, positive)
-        answers = list(
-            track(predictor.predict_many(e.path for e in examples), "Predicting", len(examples))
-        )
-    ok = [answer for answer in answers if answer.status == "ok"]
-    outputs = {
-        n: np.array([list(getattr(a, n).values()) for a in ok])
-        for n in ("probabilities", "attributes")
-        if ok
-    }
-    predictions = Predictions.of(tasks, (answer.status for answer in answers), labels, outputs)
-    faults = [answer.message for answer in answers if answer.status == "error"]
-    seen = marked_overlap(examples)
-    return _scored(
-        predictions, split, positive, seen, faults, predictor.engine, predictor.manifest.note
+    html = evaluation_page(result, run, data=source and source.resolve().name, **page)
+    words = [source.resolve().stem] if source else []
+    return destination.write(
+        html, result, default_pages(folder, *words, result.plan.order if result.plan else split)
     )
+
+
+def _with_own_splits(run: Run, given: list[Example] | None, split: str | None) -> list[Example]:
+    """``--split`` of photos that come with no splits means the run's."""
+    if given and split and not any(example.split for example in given):
+        own = {example.path: example.split for example in run.examples}
+        return [replace(example, split=own.get(example.path)) for example in given]
+    return given or run.examples
 
 
 def _of_run(
-    run: Run,
-    examples: list[Example] | None,
-    split: str | None,
-    positive: str | None,
-    plan: Plan | None,
-) -> Evaluation | CrossValidation:
-    if examples and split and not any(example.split for example in examples):
-        own = {example.path: example.split for example in run.examples}
-        examples = [replace(example, split=own.get(example.path)) for example in examples]
-    examples = examples or run.examples
-    if plan:
-        return _cross_validated(run, select(examples, split or "all")[1], plan, positive)
-    split, examples = select(examples, split)
-    positive = positive_class(run.tasks[0].classes, positive)
-    label_indices(examples, run.tasks)  # an unknown class is refused before the photos are read
-    crops, seen = run.crops(examples), overlap(examples, run.examples)
-    result = _scored(
-        run.predict(crops), split, positive, seen, unreadable(crops), "PyTorch FP32", run.note
+    run: Run, examples: list[Example], only_unseen: bool, positive: str | None, retakes: int
+) -> Scored:
+    seen, unseen = overlap(examples, run.known_photos)
+    if only_unseen:
+        if not (examples := unseen):
+            raise InputError("Training has seen all of these photos, or their subjects.")
+        seen, _ = overlap(examples, run.known_photos)
+    result, wrong = _scored(RunModel(run), examples, positive, retakes)
+    return replace(result, overlap=seen, trained_on=seen.train + seen.val), wrong
+
+
+def _scored(model: Model, examples: list[Example], positive: str | None, retakes: int) -> Scored:
+    positive_classes(model.tasks, positive)  # a wrong name is refused before the long work
+    answers, unreadable = model.answer(examples)
+    if len(unreadable) == len(examples):
+        raise InputError(f"No photo can be read. {unreadable[0]} If they have moved, give DATA.")
+    chosen = evenly_spaced(examples, retakes)
+    retaken = (
+        measure_retakes(lambda retake: model.answer(chosen, retake).predictions) if chosen else None
     )
-    return replace(result, trained_on=seen.train + seen.val)
+    tasks = evaluate_tasks([answers], [example.person for example in examples], positive, retaken)
+    first = vars(next(iter(tasks.values())))
+    result = Evaluation(
+        **first, tasks=tasks, split="", engine=model.engine, note=model.note, unreadable=unreadable
+    )
+    return result, find_mistakes(examples, answers)
 
 
 def _cross_validated(
-    run: Run, examples: list[Example], plan: Plan, positive: str | None
-) -> CrossValidation:
-    from edge_tongue.training.checkpoint import Checkpoints
+    run: Run, folder: Path, examples: list[Example], plan: Plan, positive: str | None
+) -> Scored:
     from edge_tongue.training.cross_validation import cross_validate
-    from edge_tongue.training.data import photo_groups
-    from edge_tongue.training.distributed import join_processes
-    from edge_tongue.training.loop import Trainer
 
-    processes, crops, groups = join_processes("auto"), run.crops(examples), photo_groups(examples)
-    folds = cross_validate(
-        run, crops, groups, plan, Trainer(plan.seed, processes, Checkpoints(Path(), processes))
+    tables, in_order, groups, unreadable = cross_validate(run, folder, examples, plan)
+    people = [example.person for example in in_order[: len(examples)]]
+    tasks = evaluate_tasks(tables, people, positive, groups=groups)
+    first = vars(next(iter(tasks.values())))
+    result = Evaluation(
+        **first,
+        tasks=tasks,
+        split="",
+        engine=RunModel.engine,
+        note=run.note,
+        unreadable=unreadable,
+        plan=plan,
+        groups=groups,
     )
-    pooled, independent = Predictions.joined(folds), len(set(groups.values()))
-    scores, positive = score(pooled), positive_class(pooled.tasks[0].classes, positive)
-    accuracy = share(*independent * np.array([scores.accuracy.value, 1 - scores.accuracy.value]))
-    found = detections(folds, positive, independent)
-    return CrossValidation(
-        plan,
-        len(examples),
-        independent,
-        accuracy,
-        scores.majority_baseline,
-        scores.refused_share,
-        positive,
-        found,
-        unreadable(crops),
-        None,
-        run.note,
-    )
-
-
-def _scored(
-    answers: Predictions,
-    split: str,
-    positive: str | None,
-    seen: Overlap,
-    faults: list[str],
-    engine: str,
-    note: str,
-) -> Evaluation:
-    if len(faults) == len(answers):
-        raise InputError(f"No photo can be read. {faults[0]} If they have moved, give DATA.")
-    return Evaluation(
-        **vars(score(answers)),
-        split=split,
-        engine=engine,
-        trained_on=None,
-        overlap=seen,
-        refusals=dict(Counter(answers.status[~answers.answered].tolist())),
-        reliability=reliability(answers),
-        attributes=attribute_scores(answers),
-        positive=positive,
-        detection=detections([answers], positive, len(answers)),
-        unreadable=faults,
-        report=None,
-        note=note,
-    )
-
-
-def _page(
-    result: Evaluation | CrossValidation, model: Path, data: Path | None, training: dict[str, Any]
-) -> str:
-    # Matplotlib takes longer to import than a small evaluation takes to run.
-    from edge_tongue.report import evaluation_plots
-    from edge_tongue.report.pages import render
-    from edge_tongue.report.roc_plot import roc_plot
-
-    # Names alone: the page gets shown around, and a whole path can tell whose photos they are.
-    return render(
-        "evaluation.html",
-        result=result,
-        note=result.note,
-        name=model.resolve().name,
-        data=data.resolve().name if data else None,
-        history=training.get("history"),
-        kept=training.get("best_epoch"),
-        draw=evaluation_plots,
-        roc_plot=roc_plot,
-    )
+    return result, find_mistakes(in_order, Predictions.joined(tables))

@@ -14,7 +14,7 @@ def command(
     report: Annotated[
         Path | None, Option(help="The contact sheet. By default, check.html.")
     ] = None,
-    attributes: Annotated[Path | None, Option(help="A class-by-attribute table.")] = None,
+    attributes: common.Attributes = None,
     locate: common.Locate = True,
     locator: common.Locator = None,
     *,

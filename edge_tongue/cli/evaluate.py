@@ -12,9 +12,23 @@ def command(
     model: Annotated[Path, Argument(metavar="RUN_OR_BUNDLE")],
     data: Annotated[Path | None, Argument(help="By default, the run's own photos.")] = None,
     split: Annotated[str | None, Option(help="train, val, test or all. By default test.")] = None,
-    positive: Annotated[str | None, Option(help="The class that sensitivity speaks of.")] = None,
-    folds: Annotated[int | None, Option(help="Cross-validate in this many folds: 5.")] = None,
-    repeats: Annotated[int | None, Option(help="Cross-validate this many times: 10.")] = None,
+    unseen: Annotated[
+        bool, Option("--unseen", help="Score only photos that training has not seen.")
+    ] = False,
+    retakes: Annotated[int, Option(min=0, help="How many photos get simulated retakes.")] = 300,
+    mistakes: Annotated[
+        Path | None,
+        Option(help="A .csv file for the wrong answers, with a contact sheet beside it."),
+    ] = None,
+    positive: Annotated[
+        str | None, Option(help="The class that sensitivity is of. By default, each in turn.")
+    ] = None,
+    folds: Annotated[
+        int | None, Option(help="Cross-validate in this many folds, by subject.")
+    ] = None,
+    repeats: Annotated[
+        int | None, Option(help="Cross-validate this many times. By default 10 for CHDNet, else 1.")
+    ] = None,
     contiguous: Annotated[
         bool, Option("--contiguous", help="Cross-validate once, with folds in file order.")
     ] = False,
@@ -26,7 +40,7 @@ def command(
     force: common.Force = False,
     json: common.Json = False,
 ) -> None:
-    """Measure accuracy and write a report, or cross-validate a CHDNet run's settings."""
+    """Measure accuracy and write a report, or cross-validate a run's settings."""
     from edge_tongue import InputError, evaluate
 
     if report and no_report:
@@ -36,6 +50,9 @@ def command(
             model,
             data,
             split=split,
+            unseen=unseen,
+            retakes=retakes,
+            mistakes=mistakes,
             positive=positive,
             folds=folds,
             repeats=repeats,

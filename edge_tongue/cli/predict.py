@@ -7,7 +7,7 @@ from edge_tongue.cli import common
 
 
 def command(
-    bundle: common.Bundle,
+    model: Annotated[Path, Argument(help="A bundle or a run.", show_default=False)],
     photos: Annotated[list[Path], Argument(metavar="PHOTO_OR_FOLDER...")],
     csv: Annotated[Path | None, Option(help="Also write the answers to this file.")] = None,
     explain: Annotated[Path | None, Option(help="Draw a page for each photo here.")] = None,
@@ -18,13 +18,19 @@ def command(
     json: common.Json = False,
 ) -> None:
     """Answer for photos, a line each."""
+    from edge_tongue import Predictor
     from edge_tongue.runtime.image.files import find_photos
-    from edge_tongue.runtime.tools.predict import predict_files
+    from edge_tongue.runtime.tools.predict import predict_files, threads_for
 
     if explain:
         from edge_tongue.api.explain import page_writer
 
-        found, each = page_writer(bundle, photos, explain, force)
+        found, each = page_writer(model, photos, explain, force)
     else:
         found, each = find_photos(photos), None
-    raise Exit(predict_files(bundle, found, json, csv, threads, precision, each, engine, force))
+    with Predictor(model, threads_for(found, threads), precision, engine) as predictor:
+        raise Exit(
+            predict_files(
+                predictor, found, as_json=json, csv=csv, cores=threads, force=force, each=each
+            )
+        )

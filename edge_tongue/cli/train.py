@@ -1,5 +1,9 @@
 import os
 from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
 
 from edge_tongue.cli import common
 from edge_tongue.data.example import Columns
@@ -16,7 +20,19 @@ def command_for(model: str) -> Callable[..., None]:
         settings: common.Values,
         columns: common.Values,
         attributes: common.Attributes = None,
+        chinese: Annotated[
+            list[str] | None,
+            Option(metavar="NAME=中文", help="A task's or class's name in Chinese. Repeat it."),
+        ] = None,
         locator: common.Locator = None,
+        from_run: Annotated[
+            Path | None,
+            Option("--from", help="An earlier run to go on from. Its photos keep their splits."),
+        ] = None,
+        skip_missing: Annotated[
+            bool,
+            Option("--skip-missing", help="Train without the rows whose photos are not there."),
+        ] = False,
         device: common.Device = "auto",
         force: common.Force = False,
         json: common.Json = False,
@@ -29,7 +45,10 @@ def command_for(model: str) -> Callable[..., None]:
             out,
             columns=Columns(**columns),
             attributes=attributes,
+            chinese=dict(pair.partition("=")[::2] for pair in chinese or ()),
             locator=locator,
+            from_run=from_run,
+            skip_missing=skip_missing,
             device=device,
             force=force,
             **settings,

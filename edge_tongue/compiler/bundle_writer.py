@@ -19,7 +19,9 @@ from edge_tongue.runtime.bundle import (
     manifest_checksum,
 )
 from edge_tongue.runtime.manifest import Graph, Manifest
+from edge_tongue.runtime.output import FolderKind
 
+BUNDLE_FOLDER = FolderKind(MANIFEST_CHECKSUM, private=False)
 REFERENCE = Graph("reference/classifier.onnx", "reference", "fp32")
 
 
@@ -42,15 +44,19 @@ def write_bundle(
 
 def _summary(manifest: Manifest) -> str:
     """The section that ends the bundle's README."""
-    verdicts = (f"- {p.upper()} {verdict}.\n" for p, verdict in manifest.verdicts.items())
-    return f"\n## This model\n\n{''.join(verdicts)}"
+    return "\n## This model\n\n" + "".join(f"- {line}\n" for line in manifest.summary)
 
 
 def _add(folder: Path, manifest: Manifest, files: Mapping[str, bytes]) -> Manifest:
+    checksums = dict(manifest.checksums)
+    large = {digest: name for name, digest in checksums.items() if name.endswith(".onnx")}
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
-    checksums = manifest.checksums | {name: checksum(content) for name, content in files.items()}
+        checksums[name] = checksum(content)
+        try:  # a kit's copy of the model takes no more room, where the disk has hard links
+            (folder / name).hardlink_to(folder / large[checksums[name]])
+        except (KeyError, OSError):
+            (folder / name).write_bytes(content)
     manifest = replace(manifest, checksums=checksums)
     text = manifest.to_json()
     (folder / MANIFEST).write_text(text, encoding="utf-8")

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import logging
 import warnings
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 import onnx
 import onnx_ir as ir
-import torch
-from onnx_ir.passes.common import ClearMetadataAndDocStringPass, RemoveUnusedNodesPass
-from torch import Tensor, nn
+from onnx_ir.passes.common import ClearMetadataAndDocStringPass
+
+if TYPE_CHECKING:
+    from torch import Tensor, nn
 
 OPSET = 18  # the first with antialiased Resize
 IR_VERSION = 8  # later ones are refused by runtimes that take this opset
@@ -18,6 +20,8 @@ IR_VERSION = 8  # later ones are refused by runtimes that take this opset
 
 def to_onnx(module: nn.Module, inputs: Mapping[str, Tensor]) -> onnx.ModelProto:
     """Export ``module(*inputs.values())``, which returns its outputs by name, in eval mode."""
+    import torch  # here, so that a graph that is ready can be compiled without it
+
     arguments = tuple(inputs.values())
     with torch.no_grad():
         outputs = list(module.eval()(*arguments))
@@ -45,13 +49,3 @@ def to_onnx(module: nn.Module, inputs: Mapping[str, Tensor]) -> onnx.ModelProto:
         value.metadata_props.clear()
     model.ir_version = IR_VERSION
     return ir.to_proto(model)
-
-
-def with_outputs(model: onnx.ModelProto, names: Collection[str]) -> onnx.ModelProto:
-    """A copy with only those of its outputs that are in ``names``, and only what they need."""
-    copy = ir.from_proto(model)
-    for output in list(copy.graph.outputs):
-        if output.name not in names:
-            copy.graph.outputs.remove(output)
-    RemoveUnusedNodesPass()(copy)
-    return ir.to_proto(copy)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import onnx
 
+from edge_tongue.compiler.latency import Timer
 from edge_tongue.runtime.bundle import Bundle
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.manifest import Graph, Manifest
@@ -27,6 +28,7 @@ class Stages:
     """The classifier that the others were made from."""
     reference: onnx.ModelProto
     """``fp32`` with every output that the model has."""
+    tracker: onnx.ModelProto
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,10 @@ class Target:
     """The ONNX files of the bundle, the reference aside."""
     kit: Callable[[Manifest], Mapping[str, bytes]]
     """The other files, by their path in the bundle."""
+    any_camera: bool = False
+    """Whether its bundles meet any camera, whatever the model was trained for."""
+    slow_depthwise: bool = False
+    """Whether its INT8 depthwise convolutions are slower than its FP32 ones."""
     lower: Callable[[onnx.ModelProto], onnx.ModelProto] = lambda graph: graph
     """Rewrites an FP32 stage graph for this target, before it is quantized and gated."""
     finish: Callable[[Path], str] = lambda bundle: ""
@@ -51,6 +57,8 @@ class Target:
     """Those options of ``export`` that not every target has. ``packer`` takes them."""
     packer: Callable[..., Packer] = lambda: lambda bundle: {}
     """Called before the long work, so that what it cannot get is reported at once."""
+    timer: Callable[..., Timer | None] = lambda **options: None
+    """Takes ``options`` too. None if the target has no runtime of its own to time here."""
 
     def prepare(self, **options: object) -> Packer:
         given = {name: value for name, value in options.items() if value}

@@ -1,26 +1,26 @@
-"""Which students are trained, on how many views, and which of them is chosen."""
+"""Which students are trained, for how long, and which of them is chosen."""
 
-from __future__ import annotations
-
-# mypy: disable-error-code="union-attr"
 import logging
 import math
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from edge_tongue.compression.shapes import Shape, shapes_for
-from edge_tongue.compression.students import StudentTrainer, as_shipped, latencies
+from edge_tongue.compression.scoring import ValScores, val_answers, val_scores
+from edge_tongue.compression.shapes import FIRST_TRIED, Shape, shapes_for
+from edge_tongue.compression.students import Students
 from edge_tongue.runs.run import Run
 from edge_tongue.runtime.errors import CheckFailed, InputError
-from edge_tongue.runtime.predictions import Comparison
 
 log = logging.getLogger(__name__)
 
 LARGEST_SHIFT = 0.2
 """From the teacher's probabilities. Further off, equal accuracy on a small split is luck."""
-VIEWS_A_PHOTO, USUAL_VIEWS, FEWEST_VIEWS = 12, (10_000, 50_000), 1_000
-_MARGIN = 1.25  # for validating, quantizing, and a trial that was quicker than the real thing
+MORE_CHANGED = 0.02
+"""How many more of its answers than of the teacher's a retake may change."""
+MOST_EPOCHS, FEWEST_EPOCHS = 400, 2
+_FIRST_SHARE = 0.55  # of the time, for the first student; the rest lets one more be tried
+_MARGIN = 1.15  # for validating, quantizing, and a trial that was quicker than the training
 
 
 @dataclass(frozen=True)
@@ -32,13 +32,16 @@ class Goal:
     """On ``time.perf_counter``."""
 
     @property
-    def largest_shift(self) -> float:
-        """Each share of accuracy that is given up beyond the usual 1% may move as much more."""
-        return LARGEST_SHIFT + max(0.99 - self.keep, 0)
+    def slack(self) -> float:
+        """Each share of accuracy that is given up beyond the usual 1% loosens the other limits."""
+        return max(0.99 - self.keep, 0)
 
-    def met_by(self, val: Comparison) -> bool:
-        accurate = val.accuracy.value >= self.keep * val.reference_accuracy.value
-        return accurate and val.closeness.shift.value <= self.largest_shift
+    def met_by(self, val: ValScores, teacher: ValScores) -> bool:
+        return (
+            val.accuracy >= self.keep * teacher.accuracy
+            and val.shift <= LARGEST_SHIFT + self.slack
+            and val.changed <= teacher.changed + MORE_CHANGED + self.slack
+        )
 
     @property
     def seconds_left(self) -> float:
@@ -49,49 +52,53 @@ class Goal:
 class Student:
     shape: Shape
     latency_ms: float
-    """Of the classifier as it would ship to a phone, on one thread of this machine."""
+    """Of the classifier as it would ship, on one thread of this machine."""
     size_mb: float
-    val: Comparison | None = None
+    val: ValScores | None = None
     """None if it was not trained."""
+    epochs: int = 0
     good: bool = False
 
 
-def outward(ladder: Sequence[Shape], is_good: Callable[[Shape], bool | None]) -> None:
-    """From the middle: faster while students are good, or else slower until one is."""
-    middle = len(ladder) // 2
-    first = is_good(ladder[middle])
-    for shape in ladder[:middle][::-1] if first else ladder[middle + 1 :]:
+def outward(ladder: Sequence[Shape], start: int, is_good: Callable[[Shape], bool | None]) -> None:
+    """From ``start``: faster while students are good, or else slower until one is."""
+    first = is_good(ladder[start])
+    for shape in ladder[:start][::-1] if first else ladder[start + 1 :]:
         if is_good(shape) != first:
             break
 
 
-def views_within(seconds: float, photos: int, seconds_a_view: float) -> int:
-    """The usual number, halved until it fits: so the same command mostly takes the same one."""
-    views = max(min(max(VIEWS_A_PHOTO * photos, USUAL_VIEWS[0]), USUAL_VIEWS[1]), photos)
-    while views * seconds_a_view * _MARGIN > seconds:
-        if views // 2 < FEWEST_VIEWS:
-            short = math.ceil((views * seconds_a_view * _MARGIN - seconds) / 60)
-            raise InputError(
-                f"No student can be trained in time. Add {short} or more to --minutes."
-            )
-        views //= 2
-    return views
+def epochs_within(seconds: float, seconds_an_epoch: float) -> int:
+    """The most that fit, in steps of √2, so that the same command mostly takes the same number."""
+    fitting = seconds / (seconds_an_epoch * _MARGIN)
+    if fitting < FEWEST_EPOCHS:
+        return 0
+    return min(round(2 ** (math.floor(2 * math.log2(fitting)) / 2)), MOST_EPOCHS)
 
 
 class Search:
-    """Times every shape on making it. ``choose`` then trains those that might win."""
+    """Times every shape when it is created. ``choose`` then trains those that might win."""
 
-    def __init__(self, trainer: StudentTrainer, goal: Goal) -> None:
-        self.trainer, self.goal = trainer, goal
-        shapes = shapes_for(trainer.teacher.preprocessing.size, trainer.teacher.model.config.widths)
-        graphs = {shape: trainer.stand_in(shape) for shape in shapes}
-        self.teacher_ms, *times = latencies([trainer.shipped.graph, *graphs.values()])
-        self.teacher_mb = trainer.shipped.graph.ByteSize() / 1e6
-        students = [
-            Student(shape, ms, graph.ByteSize() / 1e6)
-            for (shape, graph), ms in zip(graphs.items(), times, strict=True)
+    def __init__(self, students: Students, goal: Goal) -> None:
+        self.maker, self.goal = students, goal
+        shapes = shapes_for(students.teacher)
+        graphs = [
+            students.quick_graph(run)
+            for run in (students.teacher, *map(students.untrained, shapes))
         ]
-        self.students = {s.shape: s for s in sorted(students, key=lambda s: s.latency_ms)}
+        (self.teacher_ms, *times), (self.teacher_mb, *sizes) = (
+            students.timer(graphs),
+            [g.ByteSize() / 1e6 for g in graphs],
+        )
+        self.students = {
+            shape: Student(shape, ms, mb)
+            for shape, ms, mb in zip(shapes, times, sizes, strict=True)
+        }
+        self._teacher_graph, self._expected = (
+            graphs[0],
+            val_answers(students.teacher, students.camera),
+        )
+        self.teacher_val = val_scores(self._expected, self._expected)
         self.runs: dict[Shape, Run] = {}
         self.out_of_time = False
 
@@ -109,25 +116,19 @@ class Search:
         ladder = [student.shape for student in self._within(self.teacher_ms)]
         if not ladder:
             return None, "The teacher is kept: no student would be faster."
-        outward(ladder, self._attempts(ladder, ladder[len(ladder) // 2]))
-        goal = f"{100 * self.goal.keep:g}% of the teacher's val accuracy, with answers close to its"
+        outward(ladder, min(FIRST_TRIED, len(ladder) - 1), self._attempt)
+        goal = f"{100 * self.goal.keep:g}% of the teacher's val accuracy, with similar answers"
         if good := [student for student in self._within(self.teacher_ms) if student.good]:
             return good[0], f"This is the fastest student found that keeps {goal}.{self._hurry}"
         return None, f"The teacher is kept: no student keeps {goal}.{self._hurry}"
 
     def _best_within(self, limit: float) -> tuple[Student | None, str]:
-        if slowest := [student.shape for student in self._within(limit)][::-1]:
-            attempt = self._attempts(slowest, slowest[0])
-            for number, shape in enumerate(slowest):
-                # One that the gate sends back to float may no longer be within the limit.
-                if number < 2 or not any(student.val for student in self._within(limit)):
-                    attempt(shape)
-        # Accuracy alone would choose by luck. The shift is far steadier.
-        merits = {
-            student.shape: student.val.accuracy.value - student.val.closeness.shift.value
-            for student in self._within(limit)
-            if student.val
-        }
+        for number, student in enumerate(self._within(limit)[::-1]):
+            # One that the gate sends back to float may no longer be within the limit.
+            if number < 2 or not any(other.val for other in self._within(limit)):
+                self._attempt(student.shape)
+        # Accuracy alone would choose by luck. The shift varies far less.
+        merits = {s.shape: s.val.accuracy - s.val.shift for s in self._within(limit) if s.val}
         if not merits and self.out_of_time:
             raise CheckFailed(f"No student that was trained runs in {limit:g} ms.{self._hurry}")
         if not merits:
@@ -145,32 +146,39 @@ class Search:
         fitting = (s for s in self.students.values() if s.latency_ms <= milliseconds)
         return sorted(fitting, key=lambda student: student.latency_ms)
 
-    def _attempts(self, shapes: list[Shape], first: Shape) -> Callable[[Shape], bool | None]:
-        """Ask the teacher, and return what trains a shape: None if there is no time for it."""
-        trainer = self.trainer
-        teacher, costs = trainer.seconds_a_view(shapes)
-        planned = teacher + min(len(shapes), 2) * costs[first]
-        views = trainer.views(views_within(self.goal.seconds_left, len(trainer.crops), planned))
-        answers = trainer.answers(views)
-
-        def attempt(shape: Shape) -> bool | None:
-            if self.runs and len(views) * costs[shape] * _MARGIN > self.goal.seconds_left:
-                self.out_of_time = True
-                return None
-            run = self.runs[shape] = trainer.teach(shape, views, answers)
-            shipped = as_shipped(run)
-            val = trainer.compare(run, shipped.graph)
-            student = replace(self.students[shape], val=val, good=self.goal.met_by(val))
-            if shipped.precision != "int8" or shipped.float_layers:  # not what was timed
-                _, ms = latencies([trainer.shipped.graph, shipped.graph])
-                student = replace(student, latency_ms=ms, size_mb=shipped.graph.ByteSize() / 1e6)
-            self.students[shape] = student
-            log.info(
-                "It takes %.2f ms; val accuracy %.1f%% against %.1f%%, shift %.3f: %s.",
-                *(student.latency_ms, 100 * val.accuracy.value),
-                *(100 * val.reference_accuracy.value, val.closeness.shift.value),
-                "good" if student.good else "not good enough",
+    def _attempt(self, shape: Shape) -> bool | None:
+        """Train a shape, and return whether it is good. None if there is no time for it."""
+        cost = self.maker.seconds_an_epoch(shape)
+        epochs = epochs_within(self.goal.seconds_left * (1 if self.runs else _FIRST_SHARE), cost)
+        if not (self.runs or epochs):
+            short = math.ceil(
+                (FEWEST_EPOCHS * cost * _MARGIN / _FIRST_SHARE - self.goal.seconds_left) / 60
             )
-            return student.good
-
-        return attempt
+            raise InputError(
+                f"No student can be trained in time. Add {short} or more to --minutes."
+            )
+        if 3 * epochs < max(student.epochs for student in self.students.values()):
+            self.out_of_time = True
+            return None
+        log.info("Training a student of %s, for %d epochs.", shape, epochs)
+        run = self.runs[shape] = self.maker.train(self.maker.untrained(shape), epochs)
+        graph = self.maker.shipped_graph(run)
+        val = val_scores(val_answers(run, self.maker.camera, graph), self._expected)
+        # The gate may have sent layers back to float, so it is timed again, beside the teacher.
+        teacher_ms, ms = self.maker.timer([self._teacher_graph, graph])
+        good = self.goal.met_by(val, self.teacher_val)
+        student = Student(
+            shape, ms * self.teacher_ms / teacher_ms, graph.ByteSize() / 1e6, val, epochs, good
+        )
+        self.students[shape] = student
+        log.info(
+            "It takes %.2f ms; val accuracy %.1f%% against %.1f%%, changed answers %.1f%% "
+            "against %.1f%%: %s.",
+            *(student.latency_ms, 100 * val.accuracy, 100 * self.teacher_val.accuracy),
+            *(
+                100 * val.changed,
+                100 * self.teacher_val.changed,
+                "good" if good else "not good enough",
+            ),
+        )
+        return good

@@ -1,21 +1,19 @@
 """The shapes that a student may have, and the model that each starts as."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import torch
-from torch import Tensor
 
-from edge_tongue.compression.pruning import can_prune, prune_into
+from edge_tongue.models.rwa.config import RWAConfig
 from edge_tongue.models.rwa.network import RWA
+from edge_tongue.runs.run import Run
 
 
 @dataclass(frozen=True)
 class Shape:
     widths: tuple[int, ...]
     """Multiples of 16, which is what the INT8 kernels work in."""
+    depths: tuple[int, ...]
     size: int
 
     def __str__(self) -> str:
@@ -23,32 +21,42 @@ class Shape:
 
 
 SHAPES = [
-    Shape((32, 48, 64, 96), 96),
-    Shape((48, 96, 128, 192), 128),
-    Shape((48, 96, 128, 192), 160),
-    Shape((64, 96, 160, 256), 160),
-    Shape((64, 128, 192, 256), 224),
+    Shape((32, 48, 96, 128), (1, 1, 1, 1), 96),
+    Shape((32, 64, 128, 192), (1, 1, 1, 1), 128),
+    Shape((48, 96, 128, 192), (1, 1, 1, 1), 160),
+    Shape((64, 96, 160, 256), (1, 1, 2, 1), 192),
 ]
+FIRST_TRIED = 1
 
 
-def shapes_for(size: int, widths: Sequence[int]) -> list[Shape]:
-    """For a teacher with this crop, and with ``widths`` if it is a student itself.
+def shapes_for(teacher: Run) -> list[Shape]:
+    """None sees more pixels than the teacher, and none has the teacher's own shape."""
+    config, largest = teacher.model.config, max(teacher.preprocessing.size // 32 * 32, 64)
+    own = Shape(tuple(getattr(config, "widths", ())), tuple(getattr(config, "depths", ())), largest)
+    shapes = dict.fromkeys(replace(shape, size=min(shape.size, largest)) for shape in SHAPES)
+    return [shape for shape in shapes if shape != own]
 
-    None sees more pixels than it. Nor is any its own shape, which only noise would time as faster.
-    """
-    shapes = dict.fromkeys(replace(shape, size=min(shape.size, size)) for shape in SHAPES)
-    return [shape for shape in shapes if shape != Shape(tuple(widths), size)]
 
-
-def student_of(teacher: RWA, shape: Shape, crops: Tensor, seed: int) -> RWA:
-    """Pruned from the teacher where that is a ResNet of basic blocks, and otherwise random."""
+def student_of(teacher: Run, shape: Shape, camera: str, seed: int) -> Run:
+    """An untrained RWA with random weights, for the teacher's tasks and photos."""
     torch.manual_seed(seed)
-    student = RWA(
-        replace(teacher.config, backbone="slim", widths=shape.widths, size=shape.size),
-        teacher.tasks,
+    config = teacher.model.config
+    if not isinstance(config, RWAConfig):
+        config = RWAConfig(locate=config.locate, attribute_head=False)
+    config = replace(
+        config,
+        backbone="dense",
+        weights=None,
+        recipe="default",
+        camera=camera,
+        seed=seed,
+        **vars(shape),
     )
-    for name in ("mean", "std", "matrix"):
-        student.get_buffer(name).copy_(teacher.get_buffer(name))
-    if can_prune(teacher, student):
-        prune_into(student, teacher, crops)
-    return student
+    return replace(
+        teacher,
+        model=RWA(config, teacher.tasks).eval(),
+        preprocessing=replace(teacher.preprocessing, size=shape.size),
+        teacher=replace(teacher, teacher=None),
+        calibration={},
+        familiarity=None,
+    )

@@ -1,149 +1,136 @@
-"""Trains students of one teacher, and measures each as it would ship to a phone."""
-
-from __future__ import annotations
+"""Trains the students of one teacher, and makes the graph that each would ship as."""
 
 import logging
-import time
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import partial
-from itertools import chain
+from dataclasses import dataclass, replace
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
 
 import numpy as np
 import onnx
 import safetensors.numpy
 import torch
 
-from edge_tongue.compiler.gating import float_graphs, through_the_gate
+from edge_tongue.compiler.gating import first_passing, float_graphs, quick_graph
+from edge_tongue.compiler.latency import Timer, in_onnx_runtime
 from edge_tongue.compiler.targets import TARGETS
-from edge_tongue.compression.distillation import PASSES, SCHEDULE, Distillation, Views, answers_of
-from edge_tongue.compression.pruning import can_prune
+from edge_tongue.compression.distillation import SCHEDULE, Distillation, teacher_answers
 from edge_tongue.compression.shapes import Shape, student_of
-from edge_tongue.data.labels.tasks import label_indices
-from edge_tongue.models.rwa.network import RWA
-from edge_tongue.quantization.candidate import Candidate
-from edge_tongue.quantization.int8 import int8_candidates, run_graph
+from edge_tongue.data.cache.crops import Crops
+from edge_tongue.data.example import Example
+from edge_tongue.models.network import Network
 from edge_tongue.quantization.photos import allow_a_few_unreadable, gate_photos
 from edge_tongue.quantization.recipe import load_recipe
 from edge_tongue.runs.run import Run
-from edge_tongue.runtime.engines.ort import OrtEngine
-from edge_tongue.runtime.predictions import Comparison, compare
+from edge_tongue.runtime.errors import InputError
+from edge_tongue.runtime.predictions import Outputs
 from edge_tongue.runtime.tools.timing import interleaved
-from edge_tongue.training.checkpoint import Checkpoints
+from edge_tongue.training.calibration import calibrated
+from edge_tongue.training.data import without_held_out
 from edge_tongue.training.device import memory_format
-from edge_tongue.training.distributed import Processes
 from edge_tongue.training.loop import Trainer
 
 log = logging.getLogger(__name__)
 
-_TARGET = "mobile"
-_TIMED_RUNS = 100
 
+@dataclass(frozen=True)
+class Students:
+    teacher: Run
+    trainer: Trainer
+    camera: str
+    target: str = "mobile"
+    unlabelled: Sequence[Path] = ()
 
-def as_shipped(run: Run) -> Candidate:
-    """What a default export for a phone would ship."""
-    target, recipe = TARGETS[_TARGET], load_recipe(_TARGET)
-    fp32, _ = float_graphs(run.model, run.preprocessing.size, target)
-    passed, _ = through_the_gate(fp32, target, "auto", gate_photos(run, recipe), recipe)
-    return next(iter(passed.values()))
+    @cached_property
+    def timer(self) -> Timer:
+        if not (timer := TARGETS[self.target].timer()) and self.target == "web":
+            raise InputError(
+                "Timing in WebAssembly needs Node.js. Install it, or use --target mobile."
+            )
+        return timer or in_onnx_runtime
 
+    @cached_property
+    def crops(self) -> Crops:
+        """The teacher's, of the training photos and then the unlabelled ones."""
+        train = self.teacher.split("train")
+        extra = without_held_out([Example(path) for path in self.unlabelled], self.teacher.examples)
+        crops = self.teacher.crops(train + extra, regions=True)
+        allow_a_few_unreadable(crops.subset(train))
+        if extra:
+            log.info(
+                "Unlabelled photos with a tongue: %d of %d.",
+                len(crops.subset(extra)),
+                len(self.unlabelled),
+            )
+        return crops
 
-def latencies(graphs: Sequence[onnx.ModelProto]) -> list[float]:
-    """Median milliseconds on one thread, from one interleaved run."""
-    engines = [OrtEngine(graph.SerializeToString(), threads=1) for graph in graphs]
-    calls = {
-        str(n): partial(engine.run, {"crop": np.zeros(engine.input_shapes["crop"], np.uint8)})
-        for n, engine in enumerate(engines)
-    }
-    return [latency.p50 for latency in interleaved(calls, _TIMED_RUNS).values()]
-
-
-class StudentTrainer:
-    def __init__(
-        self, teacher: Run, seed: int, processes: Processes, checkpoints: Checkpoints
-    ) -> None:
-        self.teacher, self.seed, self.processes, self.checkpoints = (
-            teacher,
-            seed,
-            processes,
-            checkpoints,
-        )
-        self.shipped = as_shipped(teacher)
-        self.val = teacher.crops(teacher.split("val"))
-        self.expected = teacher.predict(self.val)
-        self.crops = teacher.crops(teacher.split("train"), jitter=True)
-        allow_a_few_unreadable(self.crops)
-        self.labels = label_indices(self.crops.examples, teacher.tasks)
-        self._engine = OrtEngine(self.shipped.graph.SerializeToString(), threads=1)
-        self._trial = self.views(SCHEDULE.batch_size)
-
-    def views(self, count: int) -> Views:
-        return Views.of(self.crops, self.labels, count)
-
-    def untrained(self, shape: Shape) -> RWA:
-        crops = [self.crops[index] for index in self._trial.photos[:, 0]]
-        return student_of(self.teacher.model, shape, torch.from_numpy(np.stack(crops)), self.seed)
-
-    def stand_in(self, shape: Shape) -> onnx.ModelProto:
-        """An INT8 graph that takes as long as the trained student's will."""
-        fp32, _ = float_graphs(self.untrained(shape), shape.size, TARGETS[_TARGET])
-        crop = self._trial.draw(0, shape.size)
-        return next(int8_candidates(fp32, [crop], load_recipe(_TARGET))).graph
-
-    def seconds_a_view(self, shapes: Sequence[Shape]) -> tuple[float, dict[Shape, float]]:
-        """What a view costs the teacher, and each student over all its passes, from a trial."""
-        started = time.perf_counter()
-        answers = answers_of(self._engine, self._trial)
-        teacher = (time.perf_counter() - started) / len(self._trial)
-
-        def cost(shape: Shape) -> float:
-            objective = self._objective(self.untrained(shape), self._trial, answers)
-            objective.to(self.processes.device, memory_format=memory_format(self.processes.device))
-            optimizer = SCHEDULE.optimizer(objective.parameters(), SCHEDULE.learning_rate)
-
-            def step() -> None:
-                batch = objective.batch(np.arange(len(objective)), np.random.default_rng(0))
-                loss = objective(
-                    *(torch.from_numpy(array).to(self.processes.device) for array in batch)
-                )
-                loss.backward()
-                optimizer.step()
-                loss.item()  # waits for a GPU
-
-            return PASSES * interleaved({"": step}, runs=3)[""].p50 / 1000 / len(objective)
-
-        return teacher, {shape: cost(shape) for shape in shapes}
-
-    def answers(self, views: Views) -> list[np.ndarray]:
+    @cached_property
+    def answers(self) -> Outputs:
         """The teacher's, which are kept with the checkpoints."""
-        graph = np.frombuffer(self.shipped.graph.SerializeToString(), np.uint8)
-        file = self.checkpoints.file_for(len(views), chain([graph], self.crops))
+        checkpoints, weights = self.trainer.checkpoints, self.teacher.model.state_dict().values()
+        file = checkpoints.file_for(
+            (self.crops.identity, self.crops.contents), (w.numpy() for w in weights)
+        )
         if not file.is_file():
-            log.info("The teacher answers %d views of %d photos.", len(views), len(self.crops))
-            answers = {str(n): rows for n, rows in enumerate(answers_of(self._engine, views))}
-            self.checkpoints.keep(file, safetensors.numpy.save(answers))
-        return [rows for _, rows in sorted(safetensors.numpy.load(file.read_bytes()).items())]
+            answers = teacher_answers(self.teacher, self.crops, self.trainer.processes.device)
+            checkpoints.keep(file, safetensors.numpy.save(dict(answers)))
+        return safetensors.numpy.load(file.read_bytes())
 
-    def teach(self, shape: Shape, views: Views, answers: Sequence[np.ndarray]) -> Run:
-        teacher, model = self.teacher, self.untrained(shape)
-        pruned = can_prune(teacher.model, model)
-        log.info(
-            "A student of %s, %s.", shape, "pruned from the teacher" if pruned else "from scratch"
+    def untrained(self, shape: Shape) -> Run:
+        return student_of(self.teacher, shape, self.camera, self.trainer.seed)
+
+    def quick_graph(self, run: Run) -> onnx.ModelProto:
+        return quick_graph(run, TARGETS[self.target], load_recipe(self.target))
+
+    def shipped_graph(self, run: Run) -> onnx.ModelProto:
+        """What a default export for the target would ship."""
+        target, recipe = TARGETS[self.target], load_recipe(self.target)
+        fp32, photos = float_graphs(run, target)[0], gate_photos(run, recipe)
+        passed, _ = first_passing(fp32, target, "auto", photos, recipe, target.timer())
+        return next(iter(passed.values())).graph
+
+    def seconds_an_epoch(self, shape: Shape) -> float:
+        """From a few steps."""
+        objective, device = self._objective(self.untrained(shape)), self.trainer.processes.device
+        objective.to(device, memory_format=memory_format(device)).train()
+        optimizer = SCHEDULE.optimizer(objective.parameters(), SCHEDULE.learning_rate)
+        indices = np.arange(len(objective))[: SCHEDULE.batch_size]
+
+        def step() -> None:
+            batch = objective.batch(indices, np.random.default_rng(0))
+            loss = objective(*(torch.from_numpy(array).to(device) for array in batch))
+            loss.backward()
+            optimizer.step()
+            loss.item()  # waits for a GPU
+
+        return interleaved({"": step}, runs=3)[""].p50 / 1000 * len(objective) / len(indices)
+
+    def train(self, student: Run, epochs: int) -> Run:
+        record = self.trainer.fit(self._objective(student), replace(SCHEDULE, epochs=epochs))
+        kept = {
+            k: v for k, v in self.teacher.training.items() if k in ("left_out", "earlier_photos")
+        }
+        unlabelled = [
+            {"path": str(e.path), "split": "train", "sha256": sha}
+            for e, sha in zip(self.crops.requested, self.crops.contents, strict=True)
+            if not e.labels
+        ]
+        record |= kept | {
+            "earlier_photos": kept.get("earlier_photos", []) + unlabelled,
+            "version": version("edge-tongue"),
+        }
+        return calibrated(replace(student, training=record))
+
+    def _objective(self, student: Run) -> Distillation:
+        model = self.teacher.model
+        same_scale = isinstance(model, Network) and model.has_attributes
+        temperatures = model.temperature.tolist() if same_scale else [1.0] * len(student.tasks)
+        train, val = (
+            student.crops(self.crops.examples, regions=True),
+            student.crops(student.split("val")),
         )
-        student = replace(
-            teacher,
-            model=model,
-            preprocessing=replace(teacher.preprocessing, size=shape.size),
-            teacher=replace(teacher, teacher=None),
-        )
-        trainer = Trainer(self.seed, self.processes, self.checkpoints)
-        record = trainer.fit(self._objective(model, views, answers), SCHEDULE)
-        left_out = teacher.training.get("left_out", [])
-        return replace(student, training=record | {"views": len(views), "left_out": left_out})
-
-    def _objective(self, model: RWA, views: Views, answers: Sequence[np.ndarray]) -> Distillation:
-        return Distillation(model, views, self.val, answers, self.teacher.model.temperature)
-
-    def compare(self, student: Run, graph: onnx.ModelProto) -> Comparison:
-        crops = student.crops(self.val.requested)
-        return compare(self.expected, student.predict(crops, run_graph(graph, crops)))
+        # At another size, a large photo is decoded otherwise, and so may be refused.
+        rows = np.flatnonzero([status == "ok" for status in train.status])
+        answers = {name: values[rows] for name, values in self.answers.items()}
+        return Distillation(student.model, train, val, answers, temperatures)

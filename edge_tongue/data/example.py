@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from edge_tongue.options import option
-from edge_tongue.runtime.task import DEFAULT_TASK
+from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.text import fold, plain
 
 SPLITS = ("train", "val", "test")
@@ -31,8 +31,8 @@ _SPLIT_NAMES = {
 class Example:
     path: Path
     """Absolute."""
-    labels: dict[str, str] = field(default_factory=dict, hash=False)
-    """By task, the class. A task that the photo is not labelled for is left out."""
+    labels: dict[str, str | None] = field(default_factory=dict, hash=False)
+    """By task, the class. None where the photo is not labelled for that task."""
     split: str | None = None
     """One of ``SPLITS``, or None while no split is given."""
     subject: str | None = None
@@ -42,7 +42,7 @@ class Example:
     @property
     def label(self) -> str:
         """Its labels as one text, for a message."""
-        return ", ".join(self.labels.values())
+        return ", ".join(classes_of(self))
 
     @property
     def person(self) -> str | None:
@@ -84,6 +84,22 @@ def split_flagged(header: str) -> str | None:
 
 
 def classes_of(example: Example) -> list[str]:
-    """Its labels, each with its task's name if it has one, so that two tasks' classes differ."""
-    named = example.labels.items()
-    return [label if task == DEFAULT_TASK else f"{task}: {label}" for task, label in named]
+    """Its labels, each with its task's name if there are several, so that their classes differ."""
+    several = len(example.labels) > 1
+    return [
+        f"{task}: {label}" if several else label for task, label in example.labels.items() if label
+    ]
+
+
+def evenly_spaced(examples: list[Example], most: int) -> list[Example]:
+    count = min(len(examples), most)
+    return [examples[number * len(examples) // count] for number in range(count)]
+
+
+def select(examples: list[Example], split: str | None) -> tuple[str, list[Example]]:
+    """A split's name and its examples. By default test, or else val, train or all."""
+    present = [name for name in SPLITS if any(example.split == name for example in examples)]
+    split = split or (present[-1] if present else "all")
+    if split not in (offered := [*present, "all"]):
+        raise InputError(f"The photos have no split {split}. --split may be: {', '.join(offered)}.")
+    return split, [example for example in examples if split in ("all", example.split)]

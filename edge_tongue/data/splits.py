@@ -71,6 +71,29 @@ def split_without(
     return assign_splits([e for e in examples if e not in left_out], seed, linked)
 
 
+def keeping_splits(
+    examples: Sequence[Example],
+    earlier: Sequence[Example],
+    seed: int,
+    together: Sequence[Sequence[Path]],
+) -> list[Example]:
+    """The examples, with each photo of an ``earlier`` run in the split that it had there.
+
+    A new photo goes where its subject or its copy is, and otherwise where it would in a new run.
+    """
+    by_photo = {key: e.split for e in earlier for key in (e.path, e.sha256) if key}
+    by_person = {e.person: e.split for e in earlier if e.person}
+    old = [by_photo.get(e.sha256 or e.path) or by_photo.get(e.path) for e in examples]
+    drawn = assign_splits(examples, seed, together)
+    for group in inseparable(examples, together):
+        known = (old[i] or by_person.get(examples[i].person or "") for i in group)
+        # Train first: the earlier weights have seen that subject, which can never be held out.
+        if split := min(filter(None, known), key=SPLITS.index, default=None):
+            for i in group:
+                drawn[i] = replace(drawn[i], split=old[i] or split)
+    return drawn
+
+
 def leaks(examples: Sequence[Example], together: Iterable[Iterable[Path]]) -> list[list[Example]]:
     """The groups of examples that must share a split, and are given several."""
     groups = ([examples[i] for i in group] for group in inseparable(examples, together))

@@ -22,7 +22,7 @@ class AttributeScores:
 def attribute_scores(predictions: Predictions) -> dict[str, AttributeScores]:
     """Of one task's labelled photos. Empty if it has no attributes, or no photo was answered."""
     (task,), answered = predictions.tasks, predictions[predictions.answered]
-    if not (task.attributes and len(answered)):
+    if not answered.attributes.size or np.isnan(answered.attributes).all():
         return {}
     truth, rows = answered.truth, np.array(task.matrix, float)
     photos = np.bincount(truth, minlength=len(rows))

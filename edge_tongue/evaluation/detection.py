@@ -55,17 +55,7 @@ class Detection:
         return [(*style, getattr(self, key), self.baseline[key]) for key, style in MEASURES.items()]
 
 
-def detections(
-    folds: Sequence[Predictions], positive: str | None, independent: int
-) -> list[Detection]:
-    """Of the positive class, or with none, of each class in turn against the rest."""
-    chosen = [
-        index for index, name in enumerate(folds[0].tasks[0].classes) if positive in (None, name)
-    ]
-    return [detection(folds, index, independent) for index in chosen]
-
-
-def detection(folds: Sequence[Predictions], positive: int, independent: int) -> Detection:
+def detection(folds: Sequence[Predictions], positive: int, independent: float) -> Detection:
     """Of one set of answers, or of all the folds of a cross-validation.
 
     The intervals are those of ``independent`` photos, however many answers there are: asking
@@ -81,6 +71,8 @@ def detection(folds: Sequence[Predictions], positive: int, independent: int) -> 
     area, curve, deviation = None, [], []
     if actual.any() and not actual.all():
         rankings = [_ranking(fold, positive) for fold in folds]
+        if not all(flags.any() and not flags.all() for flags, _ in rankings):
+            rankings = [_ranking(pooled, positive)]
         mean = float(np.mean([roc.auc(*ranking) for ranking in rankings]))
         area = roc.auc_interval(mean, weight * actual.sum(), weight * (~actual).sum())
         curves = np.array([roc.sampled_curve(*ranking) for ranking in rankings])

@@ -31,7 +31,7 @@ class Scores:
     refused_share: float
     per_class: dict[str, ClassScores]
     confusion: list[list[int]]
-    """A row a true class; a column an answer, and a last one for refusals."""
+    """A row a true class; a column an answer, and a last one for refusals. Repeats add up."""
     never_predicted: list[str]
     """The classes that have photos and were never the answer."""
 
@@ -58,25 +58,30 @@ def class_balance(truth: np.ndarray) -> np.ndarray:
     return 1 / np.bincount(truth)[truth]
 
 
-def score(predictions: Predictions) -> Scores:
-    """Of one task's labelled photos."""
+def score(predictions: Predictions, repeats: int = 1, weight: float = 1) -> Scores:
+    """Of one task's labelled photos, each of which may be answered several times.
+
+    ``weight`` is how much of an independent case one answer is, which sets the intervals.
+    """
     known, classes = predictions.labelled, predictions.tasks[0].classes
     truth, predicted = known.truth, known.answers
     confusion = np.zeros((len(classes), len(classes) + 1), int)
     np.add.at(confusion, (truth, predicted), 1)
     hits, photos, answered = confusion.diagonal(), confusion.sum(1), confusion.sum(0)
+
+    def share(part: int, whole: int) -> Estimate | None:
+        return proportion(weight * part, weight * whole) if whole else None
+
     per_class = {
         name: ClassScores(
-            int(photos[k]),
-            proportion(hits[k], photos[k]) if photos[k] else None,
-            proportion(hits[k], answered[k]) if answered[k] else None,
+            int(photos[k]) // repeats, share(hits[k], photos[k]), share(hits[k], answered[k])
         )
         for k, name in enumerate(classes)
     }
     return Scores(
-        photos=len(truth),
-        accuracy=proportion(hits.sum(), len(truth)),
-        balanced_accuracy=_mean_of([c.recall for c in per_class.values() if c.recall]),
+        photos=len(truth) // repeats,
+        accuracy=proportion(weight * hits.sum(), weight * len(truth)),
+        balanced_accuracy=mean_of([c.recall for c in per_class.values() if c.recall]),
         majority_baseline=float(photos.max() / len(truth)),
         refused_share=float(answered[NO_CLASS] / len(truth)),
         per_class=per_class,
@@ -85,7 +90,7 @@ def score(predictions: Predictions) -> Scores:
     )
 
 
-def _mean_of(independent: list[Estimate]) -> Estimate:
+def mean_of(independent: list[Estimate]) -> Estimate:
     """Their intervals are joined by adding their arms in quadrature (the MOVER method)."""
     value, low, high = np.array([(e.value, e.low, e.high) for e in independent]).T
     below, above = (float(np.linalg.norm(arm)) / len(value) for arm in (value - low, high - value))

@@ -1,4 +1,4 @@
-"""Which of the photos that a model is tested on it has met before."""
+"""Finds the test photos that training has seen."""
 
 from __future__ import annotations
 
@@ -19,8 +19,8 @@ _USED = ("train", "val")
 class Overlap:
     """Numbers of photos. Each counts once, under the first of the first three that fits it."""
 
-    train: int
-    val: int
+    train: int = 0
+    val: int = 0
     same_subject: int = 0
     """Other photos, of a subject that train or val has too."""
     by_name: int = 0
@@ -37,8 +37,11 @@ def marked_overlap(examples: Sequence[Example]) -> Overlap:
     return Overlap(splits["train"], splits["val"])
 
 
-def overlap(examples: Sequence[Example], own: Sequence[Example]) -> Overlap:
-    """Of ``examples`` with a run's ``own``: the same file, or a copy, exact or altered."""
+def overlap(examples: Sequence[Example], own: Sequence[Example]) -> tuple[Overlap, list[Example]]:
+    """Of ``examples`` with a run's ``own``: the same file, or a copy, exact or altered.
+
+    Also returns the examples that training has not seen, and whose subject it has not seen.
+    """
     # With all the run's photos, as training looked for copies, so that the two agree.
     fingerprints = Fingerprints(example.path for example in (*examples, *own))
     contents = {path: fingerprints.content(path) for path in fingerprints.found}
@@ -51,27 +54,30 @@ def overlap(examples: Sequence[Example], own: Sequence[Example]) -> Overlap:
     gone = {e for e in own if not (e.sha256 in at_hand if e.sha256 else e.path in contents)}
     used = [example for example in own if example.split in _USED]
     subjects = {example.person for example in used if example.subject}
-    namesakes = _Namesakes(gone)
+    moved = _MovedPhotos(gone)
     copied: dict[Path, frozenset[str | None]] = {}
     for copies in copies_among(fingerprints):
         copied |= dict.fromkeys(copies, frozenset(map(split_of.get, copies)))
 
     counts: Counter[str] = Counter()
+    unseen = []
     for example in examples:
         splits = {split_of.get(example.path), *copied.get(example.path, ())}
-        if splits == {None} and (split := namesakes.split_of(example)) in _USED:
+        if splits == {None} and (split := moved.split_of(example)) in _USED:
             splits.add(split)
             counts["by_name"] += 1
         if met := [split for split in _USED if split in splits]:
             counts[met[0]] += 1
         elif example.person in subjects:
             counts["same_subject"] += 1
+        else:
+            unseen.append(example)
     counts["no_subject"] = sum(not (example.subject and subjects) for example in examples)
     counts["unchecked"] = sum(example.split in _USED for example in gone)
-    return Overlap(*(counts[field.name] for field in fields(Overlap)))
+    return Overlap(*(counts[field.name] for field in fields(Overlap))), unseen
 
 
-class _Namesakes:
+class _MovedPhotos:
     """Knows photos that have been moved, by their label and as much of their path as is left."""
 
     def __init__(self, gone: set[Example]) -> None:

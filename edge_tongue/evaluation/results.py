@@ -1,32 +1,34 @@
-"""What ``evaluate`` returns, and how it reads as text."""
+"""What ``evaluate`` returns, and how it is computed from a model's answers."""
 
-from __future__ import annotations
-
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
+
 from edge_tongue.data.labels.class_names import class_key
-from edge_tongue.evaluation.attributes import AttributeScores
-from edge_tongue.evaluation.detection import Detection
-from edge_tongue.evaluation.metrics import Scores
+from edge_tongue.evaluation.attributes import AttributeScores, attribute_scores
+from edge_tongue.evaluation.detection import Detection, detection, share
+from edge_tongue.evaluation.metrics import Scores, mean_of, score
 from edge_tongue.evaluation.overlap import Overlap
-from edge_tongue.evaluation.reliability import Reliability
+from edge_tongue.evaluation.reliability import Reliability, reliability
+from edge_tongue.evaluation.retakes import Agreement, Retakes, subject_agreement
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.intervals import Estimate
-from edge_tongue.runtime.outcomes import labelled
+from edge_tongue.runtime.predictions import Predictions
+from edge_tongue.runtime.task import Task
 from edge_tongue.runtime.text import listing
-from edge_tongue.runtime.tools.display import table
 
 _MOST_REPEATS = 100
 
 
 @dataclass(frozen=True)
 class Plan:
-    """Of a cross-validation. By default it is the CHDNet paper's 10 × 5."""
+    """Of a cross-validation."""
 
     folds: int = 5
-    repeats: int = 10
+    repeats: int = 1
     contiguous: bool = False
     seed: int = 0
 
@@ -47,114 +49,105 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Evaluation(Scores):
-    split: str
-    engine: str
-    trained_on: int | None
-    """How many of the photos the run was trained or validated on. A bundle cannot know."""
-    overlap: Overlap
-    """The same in detail. For a bundle, it goes by the splits that the photos came with."""
+class TaskEvaluation(Scores):
+    macro_f1: Estimate | None
+    auc: Estimate | None
+    """The mean over the classes, each against the rest."""
     refusals: dict[str, int]
     """By status, the number of photos."""
+    sure: Estimate | None
+    """The share of sure answers. None for a model that has no threshold."""
+    sure_accuracy: Estimate | None
     reliability: Reliability | None
     attributes: dict[str, AttributeScores]
     positive: str | None
     detection: list[Detection]
     """Of the positive class, or with none, of each class against the rest."""
+    subject_agreement: Agreement | None
+    retakes: Retakes | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluation(TaskEvaluation):
+    """The figures of the first task, and in ``tasks`` those of every task that has labels here."""
+
+    tasks: dict[str, TaskEvaluation]
+    split: str
+    engine: str
+    note: str
     unreadable: list[str]
     """A message for each photo that could not be read. Those count as refused."""
-    report: Path | None
-    note: str
-
-    @property
-    def kind(self) -> str:
-        """For the report's file name."""
-        return self.split
-
-    @property
-    def heading(self) -> str:
-        heading = f"{self.photos} photos ({self.split}), in {self.engine}"
-        if self.trained_on:
-            return f"{heading}. NOT A FAIR TEST: training used {self.trained_on} of these photos"
-        if self.overlap.same_subject:
-            return f"{heading}. Training saw the subjects of {self.overlap.same_subject} of them"
-        if self.overlap.unchecked or (self.trained_on is None and self.split != "test"):
-            return f"{heading}. A fair test only if training used none of these photos"
-        if self.overlap.no_subject:
-            return f"{heading}. Held out, but people could not be checked: no subjects are given"
-        return heading
+    trained_on: int | None = None
+    """How many of the photos the run was trained or validated on. A bundle cannot know."""
+    overlap: Overlap = field(default_factory=Overlap)
+    """The same in detail. For a bundle, it goes by the splits that the photos came with."""
+    plan: Plan | None = None
+    groups: int | None = None
+    """Of a cross-validation: subjects where they are known. Copies of a photo are one group too."""
+    report: Path | None = None
+    mistakes: Path | None = None
 
     def __str__(self) -> str:
-        rows = [
-            [name, c.photos, f"{c.recall or '-'}", f"{c.precision or '-'}"]
-            for name, c in self.per_class.items()
+        from edge_tongue.evaluation.text import evaluation_text
+
+        return evaluation_text(self)
+
+
+def evaluate_tasks(
+    folds: Sequence[Predictions],
+    people: Sequence[str | None],
+    positive: str | None,
+    retakes: dict[str, Retakes] | None = None,
+    groups: int | None = None,
+) -> dict[str, TaskEvaluation]:
+    """Of one table, or of all the folds of a cross-validation of so many ``groups`` of photos.
+
+    ``people`` has each photo's subject, in the order of the folds of the first repeat.
+    """
+    pooled, results = Predictions.joined(folds), {}
+    repeats, weight = len(pooled) // len(people), (groups or len(pooled)) / len(pooled)
+    positives = positive_classes(pooled.tasks, positive)
+    for name, answers in pooled.by_task().items():
+        if not len(known := answers.labelled):
+            continue
+        parts = [part for fold in folds if len(part := fold.by_task()[name].labelled)]
+        found = [
+            detection(parts, k, weight * len(known)) for k in range(len(known.tasks[0].classes))
         ]
-        return _text(
-            self,
-            f"Balanced accuracy {self.balanced_accuracy}",
-            *([f"Calibration error {self.reliability.error:.1%}"] if self.reliability else []),
-            table([["", "photos", "recall", "precision"], *rows]),
-            self.verdict,
+        present = [one for one in found if one.sensitivity]
+        once, sure = answers[: len(people)].labelled, known.sure[:, 0] == 1
+        right, has_sure = known[sure].correct, not np.isnan(known.sure).all()
+        results[name] = TaskEvaluation(
+            **vars(score(known, repeats, weight)),
+            macro_f1=_macro([one.f1 for one in present]),
+            auc=_macro([one.auc for one in present]),
+            refusals=dict(Counter(once.status[~once.answered].tolist())),
+            sure=share(weight * sure.sum(), weight * (~sure).sum()) if has_sure else None,
+            sure_accuracy=share(weight * right.sum(), weight * (~right).sum()),
+            reliability=reliability(once),
+            attributes=attribute_scores(once),
+            positive=positives[name],
+            detection=[one for one in found if positives[name] in (None, one.positive)],
+            subject_agreement=subject_agreement(answers[: len(people)], people),
+            retakes=(retakes and retakes[name]) or None,
         )
+    return results
 
 
-@dataclass(frozen=True)
-class CrossValidation:
-    plan: Plan
-    photos: int
-    groups: int
-    """Subjects, where they are known. Copies of a file are one group too."""
-    accuracy: Estimate | None
-    majority_baseline: float
-    refused_share: float
-    positive: str | None
-    detection: list[Detection]
-    """Of the positive class, or with none, of each class against the rest."""
-    unreadable: list[str]
-    report: Path | None
-    note: str
-
-    @property
-    def kind(self) -> str:
-        """For the report's file name."""
-        return self.plan.order
-
-    @property
-    def heading(self) -> str:
-        grouped = f" in {self.groups} groups" if self.groups < self.photos else ""
-        return f"{self.photos} photos{grouped}, refitted in each of {self.plan}"
-
-    def __str__(self) -> str:
-        return _text(self)
+def positive_classes(tasks: Sequence[Task], named: str | None) -> dict[str, str | None]:
+    """By task, the class named. With no name, only the CHDNet paper's pair has one."""
+    positives = {}
+    for task in tasks:
+        by_key = {class_key(name): name for name in task.classes}
+        default = "abnormal" if by_key.keys() == {"normal", "abnormal"} else None
+        positives[task.name] = (
+            by_key.get(class_key(wanted)) if (wanted := named or default) else None
+        )
+    if named and not any(positives.values()):
+        classes = listing(dict.fromkeys(name for task in tasks for name in task.classes), 30)
+        raise InputError(f'--positive must be one of {classes}, not "{named}".')
+    return positives
 
 
-def positive_class(classes: Sequence[str], named: str | None) -> str | None:
-    """The class named. With no name, only the CHDNet paper's pair has one: ``abnormal``."""
-    if named is not None:
-        for name in classes:
-            if class_key(name) == class_key(named):
-                return name
-        raise InputError(f'--positive must be one of {listing(classes, 30)}, not "{named}".')
-    by_key = {class_key(name): name for name in classes}
-    return by_key["abnormal"] if by_key.keys() == {"normal", "abnormal"} else None
-
-
-def _text(result: Evaluation | CrossValidation, *details: str) -> str:
-    lines = [
-        result.heading + labelled(result.note),
-        f"Accuracy {result.accuracy}; the largest class is {result.majority_baseline:.1%}",
-        f"Refused, and counted as wrong: {result.refused_share:.1%}",
-        *details,
-    ]
-    if len(result.detection) > 2:
-        cells = ((d.positive, d.sensitivity, d.specificity, d.auc) for d in result.detection)
-        rows = [[name, *(f"{e or '-'}" for e in measures)] for name, *measures in cells]
-        lines += ["", table([["against the rest", "sensitivity", "specificity", "AUC"], *rows])]
-    for found in result.detection if len(result.detection) <= 2 else ():
-        rows = [
-            [title, *("-" if cell is None else format(cell, spec) for cell in cells)]
-            for title, spec, *cells in found.rows()
-        ]
-        header = ["", "model (95% interval)", "majority class"]
-        lines += [f"\nPositive class: {found.positive}", table([header, *rows])]
-    return "\n".join(lines + [f"Report: {result.report}"] * bool(result.report))
+def _macro(estimates: list[Estimate | None]) -> Estimate | None:
+    return mean_of(known) if (known := [e for e in estimates if e]) else None

@@ -75,6 +75,23 @@ class Network(Classifier):
         self.head.weight.zero_()
         self.head.bias.copy_(torch.stack(rows).sum(0))
 
+    @torch.no_grad()
+    def start_from(self, earlier: "Network") -> None:
+        """Take its weights, and the rows of its head that still have the same meaning."""
+        own = ("head.weight", "head.bias", "matrix", "temperature")
+        self.load_state_dict(
+            {k: v for k, v in earlier.state_dict().items() if k not in own}, strict=False
+        )
+        rows = {name: row for row, name in enumerate(earlier._head_rows())}
+        for row, name in enumerate(self._head_rows()):
+            if name in rows:
+                self.head.weight[row] = earlier.head.weight[rows[name]]
+                self.head.bias[row] = earlier.head.bias[rows[name]]
+
+    def _head_rows(self) -> list[tuple[str, str]]:
+        several = len(self.tasks) > 1
+        return [(t.name * several, name) for t in self.tasks for name in t.attributes or t.classes]
+
     def calibrated(self, logits: Tensor) -> list[Tensor]:
         """Each task's logits, divided by its temperature."""
         temperatures = self.temperature.unbind()

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import logging
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ import numpy as np
 from edge_tongue.data.cache.crops import Crops, CropSet, listed, unreadable
 from edge_tongue.data.example import Example
 from edge_tongue.data.labels.tasks import label_indices
+from edge_tongue.data.retakes import Retake
 from edge_tongue.quantization.gate import Sample
 from edge_tongue.quantization.recipe import Recipe
 from edge_tongue.runs.run import Run
@@ -20,6 +22,8 @@ from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.predictions import Predictions
 
 log = logging.getLogger(__name__)
+
+_MOST_DRAWS = 5  # retakes of one photo; more would tell little that is new
 
 
 @dataclass(frozen=True)
@@ -38,11 +42,13 @@ def gate_photos(run: Run, recipe: Recipe) -> GatePhotos:
 
     missing = max(recipe.gate.min_photos - len(val), 0)
     taken = set(chosen)
-    spare = run.crops([e for e in train if e not in taken][:missing], jitter=True)
+    spare = run.crops([e for e in train if e not in taken][:missing], retake=Retake("booth"))
     allow_a_few_unreadable(calibration, val, spare)
     if not (len(calibration) and len(val)):
         raise InputError("None of the run's calibration photos, or of its val photos, gave a crop.")
-    top_up = [spare.jittered(i % len(spare), rng) for i in range(missing if len(spare) else 0)]
+    draws = range(1, min(math.ceil(missing / max(len(spare), 1)), _MOST_DRAWS))
+    more = (run.crops(spare.examples, retake=Retake("booth", draw)) for draw in draws)
+    top_up = list(islice(chain(spare, *more), missing))
     return GatePhotos(list(calibration), _sample(run, val, top_up))
 
 
@@ -58,7 +64,9 @@ def _sample(run: Run, crops: Crops, top_up: list[np.ndarray]) -> Sample:
     pixels: CropSet = [*crops, *top_up] if top_up else crops
     labels = label_indices(crops.requested + [Example(Path())] * len(top_up), run.tasks)
     status = crops.status + ["ok"] * len(top_up)
-    return Sample(pixels, Predictions.of(run.tasks, status, labels, run.outputs(pixels)))
+    # An unfamiliar crop is refused by the same FP32 check in every candidate.
+    outputs = {"probabilities": run.outputs(pixels)["probabilities"]}
+    return Sample(pixels, Predictions.of(run.tasks, status, labels, outputs))
 
 
 def _taking_classes_in_turn(examples: list[Example]) -> list[Example]:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from edge_tongue.data.audit.findings import Findings, Linked, Unusable
 from edge_tongue.data.audit.thumbnails import thumbnails
-from edge_tongue.data.example import Example
+from edge_tongue.data.example import Example, classes_of
 
 _PICTURED = 48  # findings of a kind; this keeps the page to a few megabytes
 _OF_A_SET, _OF_A_CLASS, _CLASSES = 4, 8, 30
@@ -57,7 +57,8 @@ def _samples(examples: Sequence[Example]) -> dict[str, list[Example]]:
     """Evenly spaced photos of each class."""
     by_class = defaultdict(list)
     for example in examples:
-        by_class[example.label].append(example)
+        for name in classes_of(example):
+            by_class[name].append(example)
     return {
         label: members[:: max(len(members) // _OF_A_CLASS, 1)][:_OF_A_CLASS]
         for label, members in sorted(by_class.items())[:_CLASSES]

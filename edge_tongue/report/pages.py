@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import jinja2
 
+from edge_tongue.evaluation.retakes import TITLES
 from edge_tongue.report import plots
 from edge_tongue.runtime.outcomes import NOTICE
 
@@ -14,7 +15,7 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals.update(notice=NOTICE, plots=plots, zip=zip)
+_TEMPLATES.globals.update(notice=NOTICE, plots=plots, zip=zip, retake_titles=TITLES)
 _TEMPLATES.filters["as"] = format
 
 

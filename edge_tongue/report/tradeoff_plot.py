@@ -22,7 +22,9 @@ def tradeoff(points: Sequence[Point], least_accuracy: float, max_latency: float 
     if max_latency:
         axes.axvline(max_latency, color=COLOURS[3], ls=":", lw=1, label="latency limit")
     axes.set(
-        xscale="log", xlabel="milliseconds, classifier only", ylabel="accuracy over val's views"
+        xscale="log",
+        xlabel="milliseconds, classifier only",
+        ylabel="accuracy on val and its retakes",
     )
     times = [ms for _, ms, _, _ in points] + [max_latency] * bool(max_latency)
     axes.set_xlim(min(filter(None, times)) / 1.6, max(filter(None, times)) * 1.8)

@@ -1,11 +1,12 @@
 """Saves and loads a run. Nothing is pickled.
 
 =================== =======================================================================
-run.json            the config, tasks, preprocessing, how training went, and checksums
+run.json            the config, tasks, preprocessing, calibration, training record and checksums
 model.safetensors   the weights
 data.json           every photo's path, labels, split, subject and SHA-256
 teacher.safetensors for a student, its teacher's weights, so that export can compare the two
 locator.onnx        the locator that made the crops, so that later ones cannot change them
+fold-*.npz          the answers of each fold of a cross-validation, so that it can resume
 =================== =======================================================================
 """
 
@@ -19,6 +20,7 @@ import safetensors.torch
 from safetensors import SafetensorError
 
 from edge_tongue.data.example import Example
+from edge_tongue.models.decision import Calibration, Familiarity
 from edge_tongue.models.registry import MODELS
 from edge_tongue.runs import migrations
 from edge_tongue.runs.run import Run
@@ -31,7 +33,7 @@ from edge_tongue.runtime.task import Task
 
 RUN, _DATA, _LOCATOR = "run.json", "data.json", "locator.onnx"
 _WEIGHTS, _TEACHER = "model.safetensors", "teacher.safetensors"
-RUN_FOLDER = FolderKind(RUN, (_WEIGHTS, _DATA, _LOCATOR, _TEACHER))
+RUN_FOLDER = FolderKind(RUN, (_WEIGHTS, _DATA, _LOCATOR, _TEACHER, "fold-*.npz"))
 _DAMAGE = (
     *(OSError, ValueError, KeyError, TypeError, AttributeError, RuntimeError),
     *(SafetensorError, onnx.checker.ValidationError),
@@ -55,6 +57,9 @@ def save_run(run: Run, folder: Path) -> None:
         **({"teacher": describe(run.teacher, _TEACHER)} if run.teacher else {}),
         "synthetic": run.synthetic,
         "tasks": [asdict(task) for task in run.tasks],
+        "chinese": run.chinese,
+        "calibration": {camera: asdict(fitted) for camera, fitted in run.calibration.items()},
+        "familiarity": run.familiarity and asdict(run.familiarity),
         "training": run.training,
         "checksums": {name: checksum(content) for name, content in files.items()},
     }
@@ -98,11 +103,17 @@ def load_run(folder: Path) -> Run:
         if not examples:
             raise ValueError("it lists no photos")
         current = RUN
-        run = replace(load(described, _WEIGHTS), training=described["training"])
+        calibration = {c: Calibration(**v) for c, v in described.get("calibration", {}).items()}
+        familiarity = Familiarity(**described["familiarity"]) if calibration else None
+        run = replace(
+            load(described, _WEIGHTS),
+            training=described["training"],
+            chinese=described.get("chinese", {}),
+        )
         teacher = load(described["teacher"], _TEACHER) if "teacher" in described else None
     except _DAMAGE as error:
         raise InputError(f"The run {folder} is damaged: {current}: {error}") from error
-    return replace(run, teacher=teacher)
+    return replace(run, teacher=teacher, calibration=calibration, familiarity=familiarity)
 
 
 def newest_run(parent: Path = Path("runs")) -> Path:

@@ -1,7 +1,7 @@
 """Brings what earlier releases stored up to the current run format. The files stay as they are.
 
-Format 1 (0.1.0) is format 2 (0.2.0) with no students and no photo hashes. Format 3 adds tasks and
-checksums, and keeps all of a model's options in its config.
+Format 1 (0.1.0) is format 2 (0.2.0) with no students and no photo hashes. Format 3 adds tasks,
+the camera mode, calibration and checksums, and keeps all of a model's options in its config.
 """
 
 from typing import Any
@@ -22,7 +22,11 @@ def migrate_description(old: dict[str, Any]) -> dict[str, Any]:
 
     def migrated(part: dict[str, Any]) -> dict[str, Any]:
         config = {k: v for k, v in part["config"].items() if k not in ("classes", "attributes")}
-        config |= {"locate": part["preprocessing"]["locate"], "seed": training["seed"]}
+        config |= {
+            "locate": part["preprocessing"]["locate"],
+            "seed": training["seed"],
+            "camera": "fixed",
+        }
         if old["model"] == "chdnet":
             config |= {"grid": training["grid"], "contiguous": training["contiguous"]}
         else:

@@ -1,18 +1,24 @@
 """A trained model, with all that export and evaluation need."""
 
+import copy
 import math
 import os
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 
 from edge_tongue.data.cache.crops import Crops, CropSet, batched
 from edge_tongue.data.example import Example
 from edge_tongue.data.labels.tasks import label_indices
+from edge_tongue.data.retakes import Retake
 from edge_tongue.models.classifier import Classifier
+from edge_tongue.models.decision import Calibration, Decision, Familiarity
 from edge_tongue.models.registry import MODELS
+from edge_tongue.models.tracker import Tracker
 from edge_tongue.progress import track
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.outcomes import SYNTHETIC
@@ -34,6 +40,11 @@ class Run:
     synthetic: bool = False
     teacher: "Run | None" = None
     """For a student, the model that it learned from, with the same photos."""
+    calibration: dict[str, Calibration] = field(default_factory=dict)
+    """By camera mode, the one in use first. Empty in a run of an earlier release."""
+    familiarity: Familiarity | None = None
+    chinese: dict[str, str] = field(default_factory=dict)
+    """The Chinese for names of tasks, classes and attributes."""
 
     @property
     def name(self) -> str:
@@ -50,19 +61,56 @@ class Run:
         """To be shown wherever the model's results are."""
         return SYNTHETIC if self.synthetic else ""
 
+    @property
+    def camera(self) -> str:
+        return self.model.config.camera
+
+    @cached_property
+    def decision(self) -> Decision | None:
+        if not self.familiarity:
+            return None
+        thresholds = next(iter(self.calibration.values())).thresholds
+        return Decision([len(task.classes) for task in self.tasks], thresholds, self.familiarity)
+
+    @cached_property
+    def tracker(self) -> Tracker | None:
+        scores = sum(len(task.classes) + len(task.attributes) for task in self.tasks)
+        return self.decision and Tracker(self.decision, scores)
+
+    @property
+    def known_photos(self) -> list[Example]:
+        """Its own, and those that only an earlier run, from which it went on, was trained with."""
+        rows = self.training.get("earlier_photos", [])
+        return self.examples + [Example(**{**row, "path": Path(row["path"])}) for row in rows]
+
+    def for_camera(self, camera: str) -> "Run":
+        """With the temperatures and thresholds that were fitted for that camera mode."""
+        model, chosen = self.model, self.calibration[camera]
+        if chosen.temperatures:
+            model = copy.deepcopy(model)
+            model.temperature.copy_(torch.tensor(chosen.temperatures))
+        return replace(self, model=model, calibration={camera: chosen, **self.calibration})
+
     def split(self, name: str) -> list[Example]:
         return [example for example in self.examples if example.split == name]
 
-    def crops(self, examples: list[Example], jitter: bool = False) -> Crops:
+    def crops(
+        self, examples: list[Example], regions: bool = False, retake: Retake | None = None
+    ) -> Crops:
         """Any photos, cropped as the training photos were."""
-        return Crops(examples, self.preprocessing, self.locator, jitter)
+        return Crops(examples, self.preprocessing, self.locator, regions, retake)
 
-    @torch.no_grad()
     def outputs(self, crops: CropSet) -> Outputs:
         """PyTorch's, in FP32: what every export is compared with."""
         batches = track(batched(crops, _BATCH), "Running PyTorch", math.ceil(len(crops) / _BATCH))
-        outputs = (self.model(torch.from_numpy(batch)) for batch in batches)
-        return stacked({name: value.numpy() for name, value in o.items()} for o in outputs)
+        return stacked(map(self.classify, batches))
+
+    @torch.no_grad()
+    def classify(self, batch: np.ndarray) -> Outputs:
+        """The classify stage, for uint8 crops (N, S, S, 3)."""
+        outputs = self.model(crop := torch.tensor(batch))
+        outputs |= self.decision(crop, outputs["probabilities"]) if self.decision else {}
+        return {name: value.numpy() for name, value in outputs.items()}
 
     def predict(self, crops: Crops, outputs: Outputs | None = None) -> Predictions:
         """``outputs`` are those of a graph that stands in for the model, on these crops."""

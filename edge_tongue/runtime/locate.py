@@ -44,13 +44,17 @@ class Located:
         empty = self.mask is not None and not self.mask.any()
         return None if empty or self.outcome == Outcome.NO_TONGUE else self.box
 
+    @property
+    def next_window(self) -> Box | None:
+        return self.window if self.tongue else None
+
 
 def as_box(values: np.ndarray) -> Box:
     x0, y0, x1, y1 = (int(value) for value in values)
     return x0, y0, x1, y1
 
 
-def locate(locator: Engine | None, pixels: np.ndarray) -> Located:
+def locate(locator: Engine | None, pixels: np.ndarray, start: Box | None = None) -> Located:
     """Find the tongue in upright sRGB pixels (H, W, 3). With no locator it is the whole photo."""
     zoom = resample.whole(pixels)
     if locator is None:
@@ -58,6 +62,7 @@ def locate(locator: Engine | None, pixels: np.ndarray) -> Located:
         return Located(Outcome.OK if chroma > GREYEST else Outcome.GREYSCALE, zoom, zoom)
     size = locator.input_shapes["view"][1]
     frame = np.array(zoom[2:], np.float32)
+    zoom = start or zoom
     for _ in range(PASSES):
         window = zoom
         view = resample.view(pixels, window, size)[None]

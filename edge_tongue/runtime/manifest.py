@@ -10,6 +10,7 @@ from .errors import InputError
 from .outcomes import NOTICE, SYNTHETIC
 from .pipeline import Preprocessing
 from .task import DEFAULT_TASK, Task
+from .text import listing
 
 FORMAT_VERSION = 2
 
@@ -29,8 +30,8 @@ class Graph:
 
     file: str
     role: str
-    """``locate`` or ``classify`` (a stage), ``whole`` (all stages joined), or ``reference`` (the
-    FP32 classify stage, with every output that the model has)."""
+    """``locate``, ``classify`` or ``track`` (a stage), ``whole`` or ``stream`` (the stages joined),
+    or ``reference`` (the FP32 classify stage, with every output that the model has)."""
     precision: str
     form: str = ""
     """``tensorrt`` for a graph that was lowered and checked for it; otherwise empty."""
@@ -47,6 +48,16 @@ class Manifest:
     graphs: list[Graph]
     synthetic: bool = False
     """Trained on drawn tongues."""
+    camera: str = "fixed"
+    """What the model was trained for: ``any`` camera, or a ``fixed`` one in its own light."""
+    sure_for: str | None = None
+    """The camera mode on whose retakes ``sure`` was fitted. None in a bundle at format 1."""
+    thresholds: list[float] = field(default_factory=list)
+    """For each task, the probability above which the graphs call an answer sure."""
+    state_size: int = 0
+    """The length of a stream's state. 0 in a bundle at format 1, which has no stream."""
+    chinese: dict[str, str] = field(default_factory=dict)
+    """The Chinese for names of tasks, classes and attributes."""
     parity: dict[str, Any] = field(default_factory=dict)
     """By precision, what the gate measured."""
     checksums: dict[str, str] = field(default_factory=dict)
@@ -70,6 +81,18 @@ class Manifest:
     def verdicts(self) -> dict[str, str]:
         """By precision, the parity gate's verdict."""
         return {precision: measured["verdict"] for precision, measured in self.parity.items()}
+
+    @property
+    def summary(self) -> list[str]:
+        """What a user of the bundle should know about its model, in sentences."""
+        cameras = {"any": "any camera", "fixed": "one fixed camera with its own light"}
+        lines = [f"At export, {p.upper()} {verdict}." for p, verdict in self.verdicts.items()]
+        lines.append(f"The model was trained for {cameras[self.camera]}.")
+        if self.sure_for:
+            lines.append(f"`sure` was fitted on simulated retakes, for {cameras[self.sure_for]}.")
+        if never := [task.name for task, least in zip(self.tasks, self.thresholds) if least > 1]:
+            lines.append(f"No answer is ever sure for {listing(never)}: too few were right on val.")
+        return lines
 
     @property
     def stages(self) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import Callable, Protocol, TypeVar
+from typing import Callable, Mapping, Protocol, TypeVar
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from .image.decode import Photo, Source, decode
 from .image.resample import Box
 from .locate import Located, as_box, locate
 from .outcomes import Outcome
+from .predictions import unfamiliar
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,8 @@ class Preprocessing:
     """The short side down to which a photo may be reduced while it is decoded: a tongue that is a
     fifth of it still fills a crop of 224."""
 
-    def find(self, locator: Engine | None, pixels: np.ndarray) -> Located:
-        return locate(None if max(pixels.shape[:2]) < self.whole_below else locator, pixels)
+    def find(self, locator: Engine | None, pixels: np.ndarray, start: Box | None = None) -> Located:
+        return locate(None if max(pixels.shape[:2]) < self.whole_below else locator, pixels, start)
 
     def crop(self, pixels: np.ndarray, located: Located) -> np.ndarray:
         """The classifier's input, uint8 (size, size, 3)."""
@@ -52,7 +53,10 @@ class Answer:
     outcome: Outcome
     tongue: Box | None
     probabilities: np.ndarray
+    """Of all tasks, one after another, as are ``attributes``."""
     attributes: np.ndarray
+    sure: np.ndarray | None = None
+    """For each task. None from a bundle of an earlier release."""
 
 
 Found = TypeVar("Found", Located, Answer)
@@ -88,7 +92,7 @@ class Pipeline(Protocol):
     def engine(self) -> Engine:
         """The engine that classifies."""
 
-    def __call__(self, pixels: np.ndarray) -> Answer: ...
+    def __call__(self, pixels: np.ndarray, bgr: bool = False) -> Answer: ...
 
     def close(self) -> None: ...
 
@@ -101,13 +105,28 @@ class Staged:
     locator: Engine | None
     preprocessing: Preprocessing
 
-    def __call__(self, pixels: np.ndarray) -> Answer:
-        located = self.preprocessing.find(self.locator, pixels)
+    def __call__(self, pixels: np.ndarray, bgr: bool = False) -> Answer:
+        return self.stages(pixels, bgr)[0]
+
+    def stages(
+        self, pixels: np.ndarray, bgr: bool, start: Box | None = None
+    ) -> tuple[Answer, Located, np.ndarray | None]:
+        """The answer, where the tongue is, and its RGB crop if it was classified."""
+        # Only the small views and the crop of a BGR frame are converted.
+        locator = _FromBgr(self.locator) if bgr and self.locator else self.locator
+        located = self.preprocessing.find(locator, pixels, start)
         if located.outcome != Outcome.OK:
-            return Answer(located.outcome, located.tongue, np.zeros(0), np.zeros(0))
-        outputs = self.engine.run({"crop": self.preprocessing.crop(pixels, located)[None]})
-        attributes = outputs.get("attributes", np.zeros((1, 0)))
-        return Answer(Outcome.OK, located.tongue, outputs["probabilities"][0], attributes[0])
+            return Answer(located.outcome, located.tongue, np.zeros(0), np.zeros(0)), located, None
+        crop = self.preprocessing.crop(pixels, located)[None]
+        crop = resample.swapped(crop) if bgr else crop
+        outputs = self.engine.run({"crop": crop})
+        outcome = Outcome.UNFAMILIAR if len(unfamiliar(outputs)) else Outcome.OK
+        attributes, sure = outputs.get("attributes", np.zeros((1, 0))), outputs.get("sure", [None])
+        return (
+            Answer(outcome, located.tongue, outputs["probabilities"][0], attributes[0], sure[0]),
+            located,
+            crop,
+        )
 
     def close(self) -> None:
         self.engine.close()
@@ -121,11 +140,31 @@ class SingleGraph:
 
     engine: Engine
 
-    def __call__(self, pixels: np.ndarray) -> Answer:
-        outputs = self.engine.run({"image": pixels})
+    def __call__(self, pixels: np.ndarray, bgr: bool = False) -> Answer:
+        return self.answer_in(
+            self.engine.run({"image": resample.swapped(pixels) if bgr else pixels})
+        )
+
+    @staticmethod
+    def answer_in(outputs: Mapping[str, np.ndarray]) -> Answer:
         outcome = Outcome(int(outputs["status"][0]))
         box = as_box(outputs["box"]) if outputs["box"].any() else None
-        return Answer(outcome, box, outputs["probabilities"], outputs["attributes"])
+        return Answer(
+            outcome, box, outputs["probabilities"], outputs["attributes"], outputs.get("sure")
+        )
 
     def close(self) -> None:
         self.engine.close()
+
+
+class _FromBgr:
+    """An engine whose images are given as BGR."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.name, self.input_shapes, self.close = engine.name, engine.input_shapes, engine.close
+        self._engine = engine
+
+    def run(self, inputs: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+        return self._engine.run(
+            {n: resample.swapped(x) if x.dtype == np.uint8 else x for n, x in inputs.items()}
+        )

@@ -13,6 +13,7 @@ import numpy as np
 
 from .engines.engine import Engine
 from .intervals import Estimate, mean, paired_difference, proportion
+from .outcomes import Outcome
 from .parallel import ordered_map
 from .task import Task, attribute_slices, class_slices
 
@@ -20,7 +21,8 @@ NO_CLASS = -1
 """As a label, the photo has none. As an answer, the photo was refused."""
 
 Outputs = Mapping[str, np.ndarray]
-"""A classifier's ``probabilities``, and ``attributes`` if it has any, with a row for each crop."""
+"""A classifier's outputs, with a row for each crop: ``probabilities``, and any of the next."""
+_OUTPUTS = ("probabilities", "attributes", "sure", "novelty")
 Result = TypeVar("Result", bound=Any)
 
 
@@ -34,22 +36,25 @@ class Predictions:
     probabilities: np.ndarray
     """(photos, classes of all tasks). A refused photo's row is NaN, here and in the next."""
     attributes: np.ndarray
+    sure: np.ndarray
+    """(photos, tasks): 1 or 0. NaN too for a model from before answers could be sure."""
 
     @classmethod
     def of(
         cls, tasks: Sequence[Task], status: Iterable[str], labels: np.ndarray, outputs: Outputs
     ) -> Predictions:
         """``outputs`` has a row for each photo whose status is ``ok``."""
-        statuses = np.array(list(status), str)
+        statuses = np.array(list(status), object)
+        classified = np.flatnonzero(statuses == "ok")
+        statuses[classified[unfamiliar(outputs)]] = Outcome.UNFAMILIAR.status
 
-        def filled(name: str, slices: list[slice]) -> np.ndarray:
-            rows = np.full((len(statuses), slices[-1].stop), np.nan, np.float32)
-            rows[statuses == "ok"] = outputs.get(name, np.nan)
-            return rows
+        def filled(name: str, width: int) -> np.ndarray:
+            rows = np.full((len(statuses), width), np.nan, np.float32)
+            rows[classified] = outputs.get(name, np.nan)
+            return np.where((statuses == "ok")[:, None], rows, np.float32("nan"))
 
-        probabilities = filled("probabilities", class_slices(tasks))
-        attributes = filled("attributes", attribute_slices(tasks))
-        return cls(tasks, statuses, labels, probabilities, attributes)
+        widths = class_slices(tasks)[-1].stop, attribute_slices(tasks)[-1].stop, len(tasks)
+        return cls(tasks, statuses, labels, *map(filled, _OUTPUTS, widths))
 
     @classmethod
     def joined(cls, parts: Sequence[Predictions]) -> Predictions:
@@ -71,6 +76,7 @@ class Predictions:
                 self.labels[:, [index]],
                 self.probabilities[:, classes],
                 self.attributes[:, attributes],
+                self.sure[:, [index]],
             )
             for index, (task, classes, attributes) in enumerate(parts)
         }
@@ -98,7 +104,7 @@ class Predictions:
 
     @property
     def _columns(self) -> tuple[np.ndarray, ...]:
-        return self.status, self.labels, self.probabilities, self.attributes
+        return self.status, self.labels, self.probabilities, self.attributes, self.sure
 
 
 @dataclass(frozen=True)
@@ -149,6 +155,11 @@ def with_tasks(results: Mapping[str, Result]) -> Result:
     return replace(next(iter(results.values())), tasks=dict(results))
 
 
+def unfamiliar(outputs: Outputs) -> np.ndarray:
+    """The indices of the crops that are unlike the training photos."""
+    return np.flatnonzero(outputs.get("novelty", np.zeros(0)) > 1)
+
+
 def shifts(reference: np.ndarray, other: np.ndarray) -> np.ndarray:
     """Each row's total-variation distance. A NaN counts as the largest there is."""
     return np.nan_to_num(np.abs(reference - other).sum(1) / 2, nan=1.0, posinf=1.0)
@@ -159,5 +170,5 @@ def classify(classifier: Engine, crops: Iterable[np.ndarray]) -> Outputs:
 
 
 def stacked(batches: Iterable[Outputs]) -> Outputs:
-    kept = [{n: b[n] for n in ("probabilities", "attributes") if n in b} for b in batches]
+    kept = [{n: b[n] for n in _OUTPUTS if n in b} for b in batches]
     return {name: np.concatenate([b[name] for b in kept]) for name in (kept[0] if kept else ())}

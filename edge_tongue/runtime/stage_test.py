@@ -21,7 +21,16 @@ from .manifest import Graph
 from .selftest import difference, read_picture, within
 
 STAGES = "selftest/stages.json"
-_COMPARED = ("status", "box", "zoom", "mask", "probabilities", "attributes")
+_COMPARED = (
+    "status",
+    "box",
+    "zoom",
+    "mask",
+    "probabilities",
+    "attributes",
+    "mean_scores",
+    "steady",
+)
 _MASK_CELLS = 4  # a side
 
 
@@ -29,6 +38,9 @@ def stage_outputs(engine: Engine, pixels: np.ndarray) -> dict[str, Any]:
     """Point sampling gives the stage the same bytes whatever the version of Pillow."""
     window = resample.whole(pixels)
     geometry = {"window": np.array(window, np.float32), "frame": np.array(window[2:], np.float32)}
+    for name, shape in engine.input_shapes.items():  # the tracker's: a first frame, with a tongue
+        if name in ("status", "scores", "state"):
+            geometry[name] = np.linspace(0, name == "scores", shape[0], dtype=np.float32)
     outputs = engine.run(
         {
             name: geometry[name]

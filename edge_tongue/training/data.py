@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -15,10 +15,18 @@ from edge_tongue.data.audit.fingerprints import SMALLEST_TO_LOCATE, Fingerprints
 from edge_tongue.data.audit.problems import training_problem
 from edge_tongue.data.cache.crops import Crops, Refusal, listed, unreadable
 from edge_tongue.data.example import Columns, Example
+from edge_tongue.data.labels.label_table import MissingPhotos
 from edge_tongue.data.labels.read import read_examples
-from edge_tongue.data.splits import assign_splits, group_numbers, leaking, split_without
+from edge_tongue.data.splits import (
+    assign_splits,
+    group_numbers,
+    keeping_splits,
+    leaking,
+    split_without,
+)
 from edge_tongue.models.config import Config, NetworkConfig
 from edge_tongue.models.locator.file import read_locator
+from edge_tongue.runs.run import Run
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.pipeline import Preprocessing
 from edge_tongue.runtime.text import listing
@@ -47,19 +55,35 @@ class TrainingData:
         ]
 
 
+def read_training_examples(
+    data: Path, columns: Columns, skip_missing: bool
+) -> tuple[list[Example], list[str]]:
+    """The examples, and the names of the photos that are missing."""
+    try:
+        return read_examples(data, columns, by_subject=True), []
+    except MissingPhotos as error:
+        if not (skip_missing and error.examples):
+            raise
+        message = "Missing photos, left out and listed in run.json: %d.\n%s"
+        log.warning(message, len(error.names), listed(error.names, _LISTED))
+        return error.examples, error.names
+
+
 def split_examples(
-    data: Path, columns: Columns, seed: int, vet: Callable[[list[Example]], object] | None = None
+    examples: list[Example],
+    seed: int,
+    vet: Callable[[list[Example]], object],
+    earlier: Sequence[Example] = (),
 ) -> list[Example]:
-    """The examples of ``data`` that a model may be trained and judged on, each with its split.
+    """The examples that a model may be trained and judged on, each with its split.
 
     No subject is on two sides of it, and no photo, not even by a near duplicate. ``vet`` is shown
-    a first draft before any photo is read, so that what it refuses is refused at once.
+    a first draft before any photo is read, so that what it refuses is refused at once. Photos of
+    an ``earlier`` run keep their splits.
     """
-    examples = read_examples(data, columns, by_subject=True)
     draft = assign_splits(examples, seed)
     _stop_at_problem(draft, [], locate=False)
-    if vet:
-        vet(draft)
+    vet(draft)
 
     fingerprints = Fingerprints(example.path for example in examples)
     if fingerprints.faults:
@@ -67,6 +91,8 @@ def split_examples(
     examples = [replace(e, sha256=fingerprints.content(e.path)) for e in examples]
     copies = copies_among(fingerprints)
     _tell_of_copies(examples, copies)
+    if earlier:
+        examples = keeping_splits(examples, earlier, seed, copies)
     leaks = leaking(examples, copies)
     _tell_of_leaks(leaks)
 
@@ -97,13 +123,25 @@ def _tell_of_leaks(leaks: dict[Example, Example]) -> None:
         )
 
 
+def without_held_out(extra: list[Example], own: list[Example]) -> list[Example]:
+    """Those of ``extra`` that are none of a run's ``own`` photos, nor a copy of one."""
+    known = {example.path for example in own}
+    for copies in find_copies(example.path for example in (*extra, *own)) if extra else ():
+        if not known.isdisjoint(copies):
+            known.update(copies)
+    return [example for example in extra if example.path not in known]
+
+
 def photo_groups(examples: list[Example]) -> dict[Path, int]:
     paths = [example.path for example in examples]
     return dict(zip(paths, group_numbers(examples, find_copies(paths)).tolist(), strict=True))
 
 
 def prepare(
-    examples: list[Example], config: Config, locator: str | PathLike[str] | None
+    examples: list[Example],
+    config: Config,
+    locator: str | PathLike[str] | None,
+    earlier: Run | None = None,
 ) -> TrainingData:
     """Crop the train and val splits of ``examples``."""
     locate, margin = config.locate, 0 if config.on_black else _MARGIN
@@ -113,12 +151,16 @@ def prepare(
         log.info("Images under %d px are taken to be cut out already.", SMALLEST_TO_LOCATE)
         preprocessing = replace(preprocessing, whole_below=SMALLEST_TO_LOCATE)
     graph = read_locator(locator) if locate else None
+    if earlier and not locator:  # its weights expect its own crops
+        graph = earlier.locator
 
-    def crops(split: str, jitter: bool) -> Crops:
-        return Crops([e for e in examples if e.split == split], preprocessing, graph, jitter)
+    def crops(split: str, regions: bool) -> Crops:
+        return Crops([e for e in examples if e.split == split], preprocessing, graph, regions)
 
     groups = {} if isinstance(config, NetworkConfig) else photo_groups(examples)
-    data = TrainingData(graph, crops("train", True), crops("val", False), groups)
+    data = TrainingData(
+        graph, crops("train", isinstance(config, NetworkConfig)), crops("val", False), groups
+    )
     if faults := unreadable(data.train, data.val):
         raise InputError(listed(faults))
     refusals = data.train.refused + data.val.refused

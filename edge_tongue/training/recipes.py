@@ -1,30 +1,40 @@
-"""How an RWA is trained. No recipe changes a photo's colour: it is the evidence."""
-
-from __future__ import annotations
+"""How a network is trained on labels."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
-import numpy as np
 import torch
-from PIL import Image
 
-from edge_tongue.data.cache.crops import Crops
 from edge_tongue.models.objective import Schedule
 
 _SMALLEST_SIZE = 160  # below this, fissures and tooth marks are lost
-_LARGEST_TILT = 15  # degrees
 
 
 @dataclass(frozen=True)
 class Recipe:
     schedule: Callable[[int], Schedule]
-    """From the number of training photos."""
-    augment: Callable[[Crops, int, np.random.Generator, int], np.ndarray]
-    """From the crops, an index, a generator and a size."""
+    """From the number of training photos. A batch counts photos, and each gives two views."""
+    consistency: float = 0.0
+    """The weight of the loss that ties two views of a photo together."""
     progressive: bool = False
-    """Whether early epochs see smaller crops, which costs a fifth less time."""
+    """Whether early epochs see smaller crops, which saves time."""
+    warm_up: float = 0.3
+    """The share of training over which that loss comes in. An untrained network is consistent."""
+
+    def continued(self) -> "Recipe":
+        """For going on from trained weights: a few epochs at full size, and at a lower rate."""
+
+        def schedule(photos: int) -> Schedule:
+            fresh = self.schedule(photos)
+            return replace(
+                fresh,
+                epochs=max(fresh.epochs // 6, 1),
+                learning_rate=fresh.learning_rate / 2,
+                averaging=0.3,
+            )
+
+        return replace(self, schedule=schedule, progressive=False, warm_up=0)
 
     def size(self, full: int, done: float) -> int:
         """The crop's side when a share ``done`` of the epochs has passed."""
@@ -34,28 +44,9 @@ class Recipe:
         return sizes[min(int(done * (len(sizes) + 1)), len(sizes) - 1)]
 
 
-def _jittered(crops: Crops, index: int, rng: np.random.Generator, size: int) -> np.ndarray:
-    """Some crops stay level, since turning one softens it, and inference turns none."""
-    crop = crops.jittered(index, rng, size)
-    if rng.random() < 0.3:
-        return crop
-    pad = size // 8
-    padded = Image.fromarray(np.pad(crop, ((pad, pad), (pad, pad), (0, 0)), "symmetric"))
-    turned = padded.rotate(rng.uniform(-_LARGEST_TILT, _LARGEST_TILT), Image.Resampling.BICUBIC)
-    return np.asarray(turned)[pad:-pad, pad:-pad]
-
-
-def _shifted(crops: Crops, index: int, rng: np.random.Generator, size: int) -> np.ndarray:
-    """The paper's section 7.2: four mirrored pixels of padding, a random crop, a random flip."""
-    padded = np.pad(crops[index], ((4, 4), (4, 4), (0, 0)), "symmetric")
-    top, left = rng.integers(0, 9, 2)
-    crop = padded[top : top + size, left : left + size]
-    return crop[:, ::-1] if rng.random() < 0.5 else crop
-
-
 def _default(photos: int) -> Schedule:
     # Small sets need more epochs to take enough steps.
-    return Schedule(min(30, max(12, round(10_000 / photos))), 32, 5e-4, averaging=0.12)
+    return Schedule(min(30, max(12, round(10_000 / photos))), 16, 3e-4, averaging=0.12)
 
 
 def _paper(photos: int) -> Schedule:
@@ -63,7 +54,4 @@ def _paper(photos: int) -> Schedule:
     return Schedule(300, 64, 0.1, sgd, decay=lambda done: 0.1 ** int(6 * done))
 
 
-RECIPES = {
-    "default": Recipe(_default, _jittered, progressive=True),
-    "paper": Recipe(_paper, _shifted),
-}
+RECIPES = {"default": Recipe(_default, consistency=1.0, progressive=True), "paper": Recipe(_paper)}

@@ -13,13 +13,15 @@ from edge_tongue.compiler.whole.join import describe, join
 from edge_tongue.runtime.manifest import Graph, Manifest
 
 MODEL = "model.onnx"
+STREAM = "stream.onnx"
 MODEL_INFO = "model.json"
 
 
 def graphs(stages: Stages, manifest: Manifest) -> Iterator[tuple[Graph, onnx.ModelProto]]:
     precision = manifest.precision
     classifier = stages.classifiers[precision]
-    yield Graph(MODEL, "whole", precision), join(stages.locator, classifier, manifest)
+    yield Graph(MODEL, "whole", precision), join(stages, manifest)
+    yield Graph(STREAM, "stream", precision), join(stages, manifest, stream=True)
     yield Graph("classifier.onnx", "classify", precision), classifier
     if stages.locator:
         yield Graph("locator.onnx", "locate", "fp32"), stages.locator

@@ -40,6 +40,7 @@ def graphs(stages: Stages, manifest: Manifest) -> Iterator[tuple[Graph, onnx.Mod
             file, graph = REFERENCE.file, stages.reference
         check(graph)
         yield Graph(file, "classify", precision, TENSORRT), graph
+    yield Graph("tracker.onnx", "track", "fp32", TENSORRT), stages.tracker
     if stages.locator:
         yield Graph("locator.onnx", "locate", "fp32", TENSORRT), stages.locator
 

@@ -2,29 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-import onnx
-
 from edge_tongue.assets import KITS
-from edge_tongue.compiler.target import Packer, Stages, Target, files_of
+from edge_tongue.compiler.target import Packer, Target, files_of
 from edge_tongue.compiler.targets import app_files
 from edge_tongue.compiler.targets.ort_format import ort_files
 from edge_tongue.runtime.bundle import Bundle
-from edge_tongue.runtime.manifest import Graph, Manifest
+from edge_tongue.runtime.manifest import Manifest
 
 # A developer takes one of these kits and nothing else, so no app can ship the reference.
 _MODEL_FOLDERS = (
     "android/edgetongue/src/main/assets/edge-tongue",
     "ios/Sources/EdgeTongue/Model",
 )
-
-
-def graphs(stages: Stages, manifest: Manifest) -> Iterator[tuple[Graph, onnx.ModelProto]]:
-    yield from app_files.graphs(stages, manifest)
-    if manifest.precision != "fp32":
-        # CoreML takes no Q/DQ, and XNNPACK no uint8 activations beside int8 weights.
-        yield Graph("classifier.fp32.onnx", "accelerate", "fp32"), stages.fp32
 
 
 def kit(manifest: Manifest) -> dict[str, bytes]:
@@ -51,8 +40,9 @@ TARGET = Target(
     keeps_all=False,
     # Processors round differently, and INT8 carries one flipped step through the later layers.
     tolerance={"int8": 0.05, "fp16": 0.01, "fp32": 0.01},
-    graphs=graphs,
+    graphs=app_files.graphs,
     kit=kit,
+    any_camera=True,
     options=("ort",),
     packer=packer,
     finish=lambda bundle: f"To put it in an app, follow {bundle / 'README.md'}.",

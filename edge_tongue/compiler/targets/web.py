@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import json
 import shlex
+import shutil
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
 from edge_tongue.assets import KITS
+from edge_tongue.compiler.latency import Timer, in_webassembly
 from edge_tongue.compiler.target import Packer, files_of
 from edge_tongue.compiler.targets import app_files, mobile
 from edge_tongue.compiler.targets.web_runtime import integrity, runtime_files
@@ -26,6 +29,11 @@ def packer(web_runtime: str | PathLike[str] | None = None) -> Packer:
     fetched = runtime_files(Path(web_runtime) if web_runtime else None)
     runtime = {f"onnxruntime/{name}": content for name, content in fetched.items()}
     return lambda bundle: runtime | {"offline-files.js": _offline_files(bundle, runtime)}
+
+
+def timer(web_runtime: str | PathLike[str] | None = None, **other: object) -> Timer | None:
+    runtime = runtime_files(Path(web_runtime) if web_runtime else None)
+    return partial(in_webassembly, runtime) if shutil.which("node") else None
 
 
 def _offline_files(bundle: Bundle, runtime: dict[str, bytes]) -> bytes:
@@ -48,9 +56,10 @@ def _next_step(bundle: Path) -> str:
 
 TARGET = replace(
     mobile.TARGET,
-    graphs=app_files.graphs,
     kit=kit,
     options=("web_runtime",),
     packer=packer,
+    timer=timer,
+    slow_depthwise=True,
     finish=_next_step,
 )

@@ -1,4 +1,6 @@
-"""The locate and crop stages in ONNX: what ``runtime/pipeline.py`` and ``locate.py`` do in NumPy."""
+"""Locating and cropping in ONNX: what ``runtime/pipeline.py`` and ``locate.py`` do in NumPy."""
+
+from typing import NamedTuple
 
 import numpy as np
 import onnx
@@ -12,28 +14,52 @@ from edge_tongue.runtime.outcomes import Outcome
 from edge_tongue.runtime.pipeline import Preprocessing
 
 
+class Found(NamedTuple):
+    """The names of values. All are int64, but for ``crop`` and ``mask``."""
+
+    status: str
+    box: str
+    crop: str
+    mask: str
+    window: str
+    next_window: str
+    """Zeros if there is no tongue."""
+
+
 def locate_and_crop(
-    g: Builder, locator: onnx.ModelProto | None, preprocessing: Preprocessing
-) -> list[str]:
-    """The status (1,), the box (4,) and the crop (1, S, S, 3) of the graph's input ``image``."""
+    g: Builder,
+    locator: onnx.ModelProto | None,
+    preprocessing: Preprocessing,
+    start: str | None = None,
+) -> Found:
+    """In the graph's input ``image``. The search begins at ``start``, unless it is zeros."""
     frame = g("Gather", g("Shape", "image"), [1, 0])
     if not (locator and preprocessing.whole_below):
-        return _cut_out(g, locator, frame, preprocessing)
-    return g.either(
-        g("Less", g("ReduceMax", frame), preprocessing.whole_below),
-        lambda: _cut_out(g, None, frame, preprocessing),
-        lambda: _cut_out(g, locator, frame, preprocessing),
-        [TensorProto.INT64, TensorProto.INT64, TensorProto.UINT8],
+        return Found(*_cut_out(g, locator, frame, preprocessing, start))
+    whole = TensorProto.INT64
+    return Found(
+        *g.either(
+            g("Less", g("ReduceMax", frame), preprocessing.whole_below),
+            lambda: _cut_out(g, None, frame, preprocessing, start),
+            lambda: _cut_out(g, locator, frame, preprocessing, start),
+            [whole, whole, TensorProto.UINT8, TensorProto.FLOAT, whole, whole],
+        )
     )
 
 
 def _cut_out(
-    g: Builder, locator: onnx.ModelProto | None, frame: str, preprocessing: Preprocessing
+    g: Builder,
+    locator: onnx.ModelProto | None,
+    frame: str,
+    preprocessing: Preprocessing,
+    start: str | None,
 ) -> list[str]:
-    """The status, the box and the crop."""
     box = g("Concat", [0, 0], frame, axis=0)
+    mask, window = g("Identity", np.zeros((1, 1), np.float32)), g("Identity", box)
+    following = g("Identity", box)
     if locator:
-        status, box, mask, window = _locate(g, locator, box, frame)
+        first = g("Where", g("Greater", g("ReduceMax", start), 0), start, box) if start else box
+        status, box, mask, window = _locate(g, locator, first, frame)
     else:
         status = _colour_status(g, resample.view(g, "image", box, frame, COLOUR_VIEW))
 
@@ -45,7 +71,8 @@ def _cut_out(
     if locator:
         empty = g("Equal", g("ReduceMax", mask, keepdims=0), np.float32(0))
         box = g("Where", g("Or", empty, g("Equal", status, int(Outcome.NO_TONGUE))), 0, box)
-    return [status, box, crop]
+        following = g("Where", g("Greater", g("ReduceMax", box), 0), window, 0)
+    return [status, box, crop, mask, window, following]
 
 
 def _locate(g: Builder, locator: onnx.ModelProto, whole: str, frame: str) -> list[str]:

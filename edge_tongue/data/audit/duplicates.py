@@ -73,7 +73,7 @@ def differently_labelled(
 
 
 def _labels_conflict(examples: list[Example]) -> bool:
-    labels = {pair for example in examples for pair in example.labels.items()}
+    labels = {pair for example in examples for pair in example.labels.items() if pair[1]}
     return len(labels) > len({task for task, _ in labels})
 
 

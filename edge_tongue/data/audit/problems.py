@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from edge_tongue.data.example import Example, classes_of
-from edge_tongue.data.labels.tasks import task_names
+from edge_tongue.data.labels.tasks import labels_of, task_names
 from edge_tongue.runtime.text import listing
 
 
@@ -19,7 +19,7 @@ def training_problem(
     An example with no split yet is taken to serve both training and validation.
     """
     for task in task_names(examples):
-        if len(found := {e.labels[task] for e in examples if task in e.labels}) < 2:
+        if len(found := set(labels_of(examples, task))) < 2:
             return f"Training needs two classes or more, and {task} has only {listing(found)}."
     classes = {name for example in examples for name in classes_of(example)}
     needed = [example for example in examples if example.split != "test"]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -15,15 +15,17 @@ from PIL import Image
 
 from edge_tongue.data.cache.store import Arrays, PhotoCache
 from edge_tongue.data.example import Example
+from edge_tongue.data.retakes import Retake
 from edge_tongue.runtime.engines.engine import Engine
 from edge_tongue.runtime.errors import GreyscalePhoto, PhotoError
+from edge_tongue.runtime.image import resample
 from edge_tongue.runtime.locate import Located, as_box
 from edge_tongue.runtime.outcomes import Outcome
 from edge_tongue.runtime.pipeline import Preprocessing, cut_out
 
-JITTER = 0.05
-"""How far training moves each side of the box, as a share of the box."""
-_LARGEST_REGION = 1.5  # in crop sides; more pixels than this add nothing to a crop
+PADDING = 0.14
+"""How far a training region reaches past each side of the crop, as a share of the crop."""
+MASK_SIDE = 32
 _NOTHING = np.zeros(0)
 
 
@@ -39,8 +41,8 @@ class Refusal:
 class Crops:
     """The crops of the examples that gave one, in order. Their pixels stay in the photo cache.
 
-    ``locator`` is the locator's graph. With ``jitter``, the surroundings of each box are kept too,
-    for ``jittered``.
+    ``locator`` is the locator's graph. With ``regions``, the surroundings of each crop are kept
+    too, for augmentation. With a ``retake``, the crops are of simulated retakes of the photos.
     """
 
     def __init__(
@@ -48,15 +50,16 @@ class Crops:
         examples: Sequence[Example],
         preprocessing: Preprocessing,
         locator: bytes | None,
-        jitter: bool = False,
+        regions: bool = False,
+        retake: Retake | None = None,
     ) -> None:
         self.preprocessing = preprocessing
         self.requested = list(examples)
         self._refusals: dict[Path, Refusal] = {}
-        make = partial(_cropped, preprocessing, jitter)
-        # Not ``jitter``: an entry with surroundings also serves those who want none.
-        self._cache = PhotoCache(make, f"crops {preprocessing}", locator)
-        names = ["outcome", "places"] if jitter else ["outcome"]
+        make = partial(_cropped, preprocessing, regions, retake)
+        # An entry with a region also serves those who want none, so that is not in the key.
+        self._cache = PhotoCache(make, f"crops {preprocessing} {retake}", locator)
+        names = ["outcome", "aspect"] if regions else ["outcome"]
         cached = self._cache.fill([e.path for e in examples], names, "Reading photos")
         for found, example in zip(cached, examples, strict=True):
             if isinstance(found, PhotoError):
@@ -74,6 +77,11 @@ class Crops:
     def identity(self) -> str:
         """A digest of the preprocessing and the locator."""
         return self._cache.key
+
+    @property
+    def contents(self) -> list[str | None]:
+        """The SHA-256 of each requested photo."""
+        return [self._cache.contents.get(example.path) for example in self.requested]
 
     @property
     def refused(self) -> list[Refusal]:
@@ -101,16 +109,9 @@ class Crops:
     def __iter__(self) -> Iterator[np.ndarray]:
         return (self[index] for index in range(len(self)))
 
-    def jittered(self, index: int, rng: np.random.Generator, size: int | None = None) -> np.ndarray:
-        """The crop from a randomly moved box, mirrored half the time. Colour is left alone."""
-        photo = self.examples[index].path
-        region, (box, window), mask = self._cache.read(photo, "region", "places", "mask")
-        moved = box + rng.uniform(-JITTER, JITTER, 4) * np.tile(box[2:] - box[:2], 2)
-        moved = moved.round().clip(0, np.tile(region.shape[1::-1], 2))
-        preprocessing = replace(self.preprocessing, size=size or self.preprocessing.size)
-        located = Located(Outcome.OK, as_box(moved), as_box(window), mask if mask.size else None)
-        crop = preprocessing.crop(region, located)
-        return crop[:, ::-1] if rng.random() < 0.5 else crop
+    def region(self, index: int) -> list[np.ndarray]:
+        """The padded crop, uint8 (R, R, 3); the tongue's mask over it; and width ÷ height."""
+        return self._cache.read(self.examples[index].path, "region", "mask", "aspect")
 
 
 CropSet = Crops | Sequence[np.ndarray]
@@ -135,39 +136,44 @@ def listed(messages: Sequence[str], most: int = 10) -> str:
 
 
 def _cropped(
-    preprocessing: Preprocessing, jitter: bool, path: Path, locator: Engine | None
+    preprocessing: Preprocessing,
+    regions: bool,
+    retake: Retake | None,
+    path: Path,
+    locator: Engine | None,
 ) -> Arrays:
     try:
         photo, located = cut_out(path, preprocessing, locator)
     except GreyscalePhoto:
-        return {"outcome": np.array(Outcome.GREYSCALE), "places": _NOTHING}
+        return {"outcome": np.array(Outcome.GREYSCALE), "aspect": _NOTHING}
+    if retake:
+        photo, located = cut_out(retake.of(photo.pixels, located.tongue), preprocessing, locator)
     if located.outcome != Outcome.OK:
-        return {"outcome": np.array(located.outcome), "places": _NOTHING}
+        return {"outcome": np.array(located.outcome), "aspect": _NOTHING}
     return {
         "outcome": np.array(Outcome.OK),
         "crop": preprocessing.crop(photo.pixels, located),
-        **(_surroundings(photo.pixels, located, preprocessing) if jitter else {}),
+        **(_region(photo.pixels, located, preprocessing) if regions else {}),
     }
 
 
-def _surroundings(pixels: np.ndarray, located: Located, preprocessing: Preprocessing) -> Arrays:
-    """All that a jittered box can reach, and the places of the box and the mask's window in it."""
-    box = np.array(located.box)
+def _region(pixels: np.ndarray, located: Located, preprocessing: Preprocessing) -> Arrays:
+    """Past the photo's edge, the photo is mirrored."""
+    box = np.array(resample.widened(pixels, located.box, preprocessing.margin))
     sides = box[2:] - box[:2]
-    margin = np.ceil((JITTER + preprocessing.margin / 100) * (1 + 2 * JITTER) * sides).astype(int)
-    start = np.maximum(box[:2] - margin, 0)
-    stop = np.minimum(box[2:] + margin, pixels.shape[1::-1])
-    size = np.minimum(stop - start, int(_LARGEST_REGION * preprocessing.size))
-    region = Image.fromarray(pixels[start[1] : stop[1], start[0] : stop[0]])
+    outer = box + PADDING * np.concatenate([-sides, sides])
+    start, stop = np.floor(outer[:2]).astype(int), np.ceil(outer[2:]).astype(int)
+    (left, top), (right, bottom) = np.maximum(-start, 0), np.maximum(stop - pixels.shape[1::-1], 0)
+    inside = pixels[start[1] + top : stop[1], start[0] + left : stop[0]]
+    padded = Image.fromarray(np.pad(inside, ((top, bottom), (left, right), (0, 0)), "symmetric"))
     # Lanczos, since a second bilinear pass would train on softer crops than inference makes.
-    region = region.resize(tuple(size), Image.Resampling.LANCZOS)
-
-    def inside(outer: Sequence[int]) -> np.ndarray:
-        return ((np.reshape(outer, (2, 2)) - start) * size / (stop - start)).round().ravel()
-
-    mask = located.mask if preprocessing.on_black else None
+    side = round(preprocessing.size * (1 + 2 * PADDING))
+    region = padded.resize((side, side), Image.Resampling.LANCZOS, tuple(outer - np.tile(start, 2)))
+    mask = np.full((MASK_SIDE, MASK_SIDE, 1), 255, np.uint8)
+    if located.mask is not None:
+        mask = resample.on_black(mask, as_box(outer), located.mask, located.window)
     return {
         "region": np.asarray(region),
-        "places": np.array([inside(located.box), inside(located.window)], int),
-        "mask": _NOTHING if mask is None else mask > 0.5,
+        "mask": mask[..., 0],
+        "aspect": np.array(sides[0] / sides[1], "f"),
     }

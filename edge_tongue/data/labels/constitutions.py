@@ -44,6 +44,9 @@ OTHER_NAMES: dict[str, tuple[str, ...]] = {
     "Special-diathesis": ("特禀", "特稟", "tebing", "inherited special"),
 }
 
+_SIGNS_IN_CHINESE = "淡红 淡白 红 紫暗 舌尖边红 胖大 嫩 齿痕 瘀斑 薄苔 白苔 黄苔 腻苔 少津 其他"
+CHINESE = {name: f"{others[0]}质" for name, others in OTHER_NAMES.items()}
+CHINESE |= zip(ATTRIBUTES, _SIGNS_IN_CHINESE.split(), strict=True)
 SPELLINGS = {plain(other): name for name in CLASSES for other in (name, *OTHER_NAMES[name])}
 _WORD_FOR_CONSTITUTION = re.compile(r"([体體]?[质質]|(ti)?zhi|constitution)$")
 _TONE_MARKS = str.maketrans("āáǎàēéěèīíǐìōóǒòūúǔù", "aaaaeeeeiiiioooouuuu")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +14,6 @@ from edge_tongue.data.labels.layout import Layout, find_layout
 from edge_tongue.data.labels.photo_names import PhotoFolder, has_photo_ending
 from edge_tongue.data.labels.tables import TOP, Row, is_missing, number, read_table
 from edge_tongue.runtime.errors import InputError
-from edge_tongue.runtime.task import DEFAULT_TASK
 from edge_tongue.runtime.text import listing, plain
 
 log = logging.getLogger(__name__)
@@ -29,21 +29,26 @@ class MissingPhotos(InputError):
         self.names, self.examples = names, examples
 
 
-def read_label_table(path: Path, options: Columns, by_subject: bool) -> list[Example]:
+def read_label_table(
+    path: Path, options: Columns, by_subject: bool, tasks: Sequence[str] = ()
+) -> list[Example]:
     photos = PhotoFolder(Path(options.photos or path.parent))
     if not photos.root.is_dir():
         raise InputError(f"--photos {options.photos} is not a folder.")
     table = read_table(path, _lists_photos, options.encoding)
-    layout = find_layout(path, table.rows, options, photos, by_subject)
+    layout = find_layout(path, table.rows, options, photos, by_subject, tasks)
     labelled = _labelled_rows(path, layout)
-    classes = listing(dict.fromkeys(label for _, label in labelled))
+    classes = "; ".join(
+        listing(dict.fromkeys(filter(None, (labels[task] for _, labels in labelled))))
+        for task in layout.labels
+    )
     read_as = f", read as {table.encoding}" if table.encoding else ""
     log.info("%s%s. %s Classes: %s.", path, read_as, layout, classes)
     if table.encoding == "gb18030" and not options.encoding:
         log.info("If those names are garbled, give --encoding, such as big5 or cp1252.")
     listed: dict[Path, tuple[Row, Example]] = {}
     missing: list[Row] = []
-    for row, label in labelled:
+    for row, labels in labelled:
         where = f"{path}, row {row.number}"
         photo = _photo(where, row.cell(layout.image), photos)
         if photo is None:
@@ -52,10 +57,11 @@ def read_label_table(path: Path, options: Columns, by_subject: bool) -> list[Exa
         subject = row.cell(layout.subject)
         unknown = is_missing(subject) or subject in _DASHES
         split = _split(where, layout, row)
-        example = Example(photo, {DEFAULT_TASK: label}, split, None if unknown else subject)
+        example = Example(photo, labels, split, None if unknown else subject)
         first_row, first = listed.setdefault(photo, (row, example))
         if first is not example:
-            _check_agreement(f"{path}, rows {first_row.number} and {row.number}", first, example)
+            where = f"{path}, rows {first_row.number} and {row.number}"
+            listed[photo] = first_row, _merged(where, first, example)
 
     examples = [example for _, example in listed.values()]
     if not layout.splits and options.split != NONE:
@@ -65,7 +71,7 @@ def read_label_table(path: Path, options: Columns, by_subject: bool) -> list[Exa
         raise MissingPhotos(
             f"{path} names photos that are not under {photos.root}, the first in row "
             f"{missing[0].number}: {listing(names, most=5)}. Correct or remove those rows, or "
-            "give the photos' folder with --photos.",
+            "give the photos' folder with --photos. `train --skip-missing` trains without them.",
             names,
             examples,
         )
@@ -77,25 +83,28 @@ def _lists_photos(rows: list[Row]) -> bool:
     return any(plain(cell) in headers.IMAGE or has_photo_ending(cell) for cell in cells)
 
 
-def _labelled_rows(path: Path, layout: Layout) -> list[tuple[Row, str]]:
-    labels = [_label(path, layout, row) for row in layout.body]
-    # Beside + and ++, a dash is the grade "negative".
-    blanks = {""} if any(set(label) == {"+"} for label in labels) else {"", *_DASHES}
-    rows = list(zip(layout.body, labels, strict=True))
-    unlabelled = [row.number for row, label in rows if label in blanks]
-    if len(unlabelled) == len(rows):
-        columns = listing(layout.header.cells[i] for i in layout.labels)
-        raise InputError(f"{path} has no labels under {columns}.")
-    if unlabelled:
+def _labelled_rows(path: Path, layout: Layout) -> list[tuple[Row, dict[str, str | None]]]:
+    """The rows with a label for at least one task."""
+    by_task = {}
+    for task, columns in layout.labels.items():
+        cells = [_label(path, layout, columns, row) for row in layout.body]
+        # Beside + and ++, a dash is the grade "negative".
+        blanks = {""} if any(set(cell) == {"+"} for cell in cells) else {"", *_DASHES}
+        by_task[task] = [None if cell in blanks else cell for cell in cells]
+        if not any(by_task[task]):
+            titles = listing(layout.header.cells[i] for i in columns)
+            raise InputError(f"{path} has no labels under {titles}.")
+    rows = [(row, {t: by_task[t][i] for t in by_task}) for i, row in enumerate(layout.body)]
+    if unlabelled := [row.number for row, labels in rows if not any(labels.values())]:
         message = "%s: rows with no label are left out (%d, the first being row %d)."
         log.warning(message, path, len(unlabelled), unlabelled[0])
-    return [(row, label) for row, label in rows if label not in blanks]
+    return [(row, labels) for row, labels in rows if any(labels.values())]
 
 
-def _label(path: Path, layout: Layout, row: Row) -> str:
+def _label(path: Path, layout: Layout, columns: list[int], row: Row) -> str:
     """Empty for a photo that has none."""
-    cells = {i: row.cell(i) for i in layout.labels if not is_missing(row.cell(i))}
-    if len(layout.labels) == 1:
+    cells = {i: row.cell(i) for i in columns if not is_missing(row.cell(i))}
+    if len(columns) == 1:
         return " ".join("".join(cells.values()).split())
     for i, cell in cells.items():
         if number(cell) not in (0, 1):
@@ -106,8 +115,8 @@ def _label(path: Path, layout: Layout, row: Row) -> str:
     marked = [layout.header.cells[i] for i, cell in cells.items() if number(cell)]
     if len(marked) > 1:
         raise InputError(
-            f"{path}, row {row.number}, marks several classes: {listing(marked)}. A photo has "
-            "one. Mark one, or name the column or columns to learn with --label-column."
+            f"{path}, row {row.number}, marks several classes: {listing(marked)}. A one-hot task "
+            "has one. Mark one, or give --label-column once for each column, to make each a task."
         )
     return "".join(marked)
 
@@ -141,10 +150,11 @@ def _split(where: str, layout: Layout, row: Row) -> str | None:
     return "test" if only == ["train"] and not is_missing(row.cell(layout.splits[0])) else None
 
 
-def _check_agreement(where: str, first: Example, again: Example) -> None:
-    """A row that is merely repeated counts once."""
+def _merged(where: str, first: Example, again: Example) -> Example:
+    """A photo's two rows count as one, if they do not contradict each other."""
+    pairs = [(label, again.labels[task]) for task, label in first.labels.items()]
     for what, differs, values in (
-        ("labels", class_key(first.label) != class_key(again.label), (first.label, again.label)),
+        *(("labels", a and b and class_key(a) != class_key(b), (a, b)) for a, b in pairs),
         ("splits", first.split != again.split, (first.split, again.split)),
         ("subjects", first.person != again.person, (first.subject, again.subject)),
     ):
@@ -153,6 +163,7 @@ def _check_agreement(where: str, first: Example, again: Example) -> None:
                 f"{where}, give {first.path} two {what}: {listing(v or '' for v in values)}. "
                 "Keep one."
             )
+    return replace(first, labels={t: label or again.labels[t] for t, label in first.labels.items()})
 
 
 def _split_by_folder(examples: list[Example], photos: PhotoFolder) -> list[Example]:

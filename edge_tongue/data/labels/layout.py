@@ -6,8 +6,9 @@ Where two readings are both plausible, it stops and names them.
 from __future__ import annotations
 
 import shlex
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from edge_tongue.data.example import NONE, Columns, split_flagged, split_named
@@ -16,10 +17,12 @@ from edge_tongue.data.labels.constitutions import constitution
 from edge_tongue.data.labels.photo_names import PhotoFolder, has_photo_ending
 from edge_tongue.data.labels.tables import TOP, Row, is_missing, number, rows_under
 from edge_tongue.runtime.errors import InputError
+from edge_tongue.runtime.task import DEFAULT_TASK
 from edge_tongue.runtime.text import listing, plain
 
 _FEWEST_IDS = 5  # a graded sign has fewer values
 _MOST_CLASSES = 20
+_MOST_OPTIONS = 12
 
 
 @dataclass(frozen=True)
@@ -27,15 +30,19 @@ class Layout:
     header: Row
     body: list[Row]
     image: int
-    labels: list[int]
-    """One column that holds the label, or several one-hot columns named for their classes."""
+    labels: dict[str, list[int]]
+    """By task: one column of labels, or several one-hot columns named for their classes."""
     subject: int | None
     splits: list[int]
     """One column that names the split, or yes-or-no columns such as ``is_test``."""
 
     def __str__(self) -> str:
         subject = [] if self.subject is None else [self.subject]
-        roles = {"Photo": [self.image], "Label": self.labels, "Subject": subject}
+        roles = {
+            "Photo": [self.image],
+            "Label": list(chain(*self.labels.values())),
+            "Subject": subject,
+        }
         roles["Split"] = self.splits
         used = {column for columns in roles.values() for column in columns}
         roles["Not used"] = [
@@ -48,14 +55,20 @@ class Layout:
 
 
 def find_layout(
-    path: Path, rows: list[Row], options: Columns, photos: PhotoFolder, by_subject: bool
+    path: Path,
+    rows: list[Row],
+    options: Columns,
+    photos: PhotoFolder,
+    by_subject: bool,
+    tasks: Sequence[str],
 ) -> Layout:
     header = _find_header(path, rows, options, photos)
     table = _Table(path, header, rows_under(header, rows, path))
     if not table.body:
         raise InputError(f"{path} has a header and no rows.")
     # What the user asked for is set aside first, so that nothing else can claim it.
-    labels = table.take_labels(options.label[0]) if options.label else None
+    asked = options.label or [task for task in tasks if table.called(task)]
+    labels = [table.take_labels(option) for option in asked]
     subject = table.take_optional(options.subject, "--subject-column")
     split = table.take_optional(options.split, "--split-column")
     image = table.take(options.image, "--image-column") if options.image else table.image(photos)
@@ -65,12 +78,16 @@ def find_layout(
         splits = [] if options.split else found
     if not options.subject:
         subject = table.subject()
-    labels = labels or table.labels()
+    labels = labels or [table.labels()]
     if by_subject:
-        table.refuse_identifier_as_label(labels)
+        for columns in labels:
+            table.refuse_identifier_as_label(columns)
         if subject is None and not options.subject:
             table.ask_about_subjects()
-    return Layout(header, table.body, image, labels, subject, splits)
+    names = [",".join(header.cells[i] for i in columns) for columns in labels]
+    if len(labels) == 1 and (len(labels[0]) > 1 or not names[0]):
+        names = [DEFAULT_TASK]
+    return Layout(header, table.body, image, dict(zip(names, labels, strict=True)), subject, splits)
 
 
 def _find_header(path: Path, rows: list[Row], options: Columns, photos: PhotoFolder) -> Row:
@@ -114,7 +131,7 @@ class _Table:
         self.free = list(range(len(self.names)))
 
     def take(self, name: str, option: str) -> int:
-        found = self._called(name)
+        found = self.called(name)
         if not found:
             raise InputError(
                 f'{self.path} has no column "{name}" for {option}. '
@@ -126,7 +143,7 @@ class _Table:
         return self.take(name, option) if name and name != NONE else None
 
     def take_labels(self, option: str) -> list[int]:
-        names = [option] if self._called(option) else option.split(",")
+        names = [option] if self.called(option) else option.split(",")
         return [self.take(name.strip(), "--label-column") for name in names]
 
     def image(self, photos: PhotoFolder) -> int:
@@ -154,18 +171,37 @@ class _Table:
         return self._only(found, "the subject", "Name it with --subject-column.") if found else None
 
     def labels(self) -> list[int]:
-        fix = "Name it with --label-column; for one-hot columns, all of them: --label-column a,b,c."
-        if named := self._named(headers.LABEL):
-            return [self._only(named, "the label", fix)]
+        if len(named := self._named(headers.LABEL)) == 1:
+            return [self._only(named, "the label", "")]
+        if named:
+            raise self._label_question(named)
         flags = [i for i in self.free if self._holds_flags(i)]
         constitutions = [i for i in flags if constitution(self.header.cells[i])]
         if len(constitutions) > 1:
             return self._with_other_classes(constitutions, flags)
         unlikely = headers.ASIDE | headers.IDENTIFIER | headers.IMAGE | headers.SUBJECT_NAME
         rest = [i for i in self.free if self.values[i] and self.names[i] not in unlikely]
-        if len(rest) > 1 and set(rest) <= set(flags):
+        are_flags = len(rest) > 1 and set(rest) <= set(flags)
+        marks = (
+            {sum(bool(number(row.cell(i))) for i in rest) for row in self.body} if are_flags else {}
+        )
+        # A row with no 1 is unlabelled in a one-hot task, and negative for all of separate tasks.
+        if len(rest) == 1 or marks == {1}:
+            self.free = [i for i in self.free if i not in rest]
             return rest
-        return [self._only(sorted(rest, key=self._label_rank), "the label", fix)]
+        raise self._label_question(sorted(rest, key=self._label_rank), one_hot=marks == {0, 1})
+
+    def _label_question(self, found: list[int], one_hot: bool = False) -> InputError:
+        found = found or list(range(len(self.names)))
+        names = [self.header.cells[i] for i in found if self.header.cells[i]]
+        options = [f"--label-column {shlex.quote(name[:50])}" for name in names[:_MOST_OPTIONS]]
+        joined = shlex.quote(",".join(names))
+        together = f"\nOr, if they are one task with one class a photo: --label-column {joined}"
+        return InputError(
+            f"Which column of {self.path} is the label: {self._titles(found)}? Add one of these "
+            f"options to the command, or several to train one model for several tasks:\n  "
+            f"{' '.join(options)}{together * one_hot}"
+        )
 
     def refuse_identifier_as_label(self, labels: list[int]) -> None:
         values = self.values[labels[0]]
@@ -246,7 +282,7 @@ class _Table:
             for other in others
         )
 
-    def _called(self, name: str) -> list[int]:
+    def called(self, name: str) -> list[int]:
         exact = [i for i, cell in enumerate(self.header.cells) if cell == name]
         return exact or [i for i, known in enumerate(self.names) if known == plain(name)]
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
+from os import PathLike, fspath
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,7 @@ from edge_tongue.data.labels.attribute_table import read_attribute_table
 from edge_tongue.data.labels.class_names import class_key
 from edge_tongue.data.labels.constitutions import (
     ATTRIBUTES,
+    CHINESE,
     CLASSES,
     SIGNS,
     SPELLINGS,
@@ -24,6 +27,10 @@ from edge_tongue.runtime.image.files import natural_key
 from edge_tongue.runtime.predictions import NO_CLASS
 from edge_tongue.runtime.task import Task
 from edge_tongue.runtime.text import listing, plain
+
+
+def attribute_tables(given: str | PathLike[str] | Sequence[str] | None) -> list[str]:
+    return [fspath(given)] if isinstance(given, str | PathLike) else list(map(fspath, given or ()))
 
 
 def find_tasks(
@@ -37,14 +44,41 @@ def find_tasks(
         if name not in names and len(names) > 1:
             raise InputError(f"Give --attributes as TASK=FILE. The tasks are {listing(names)}.")
         by_task |= {name: Path(file)} if name in names else {names[0]: Path(table)}
-    labels = ([e.labels[name] for e in examples if name in e.labels] for name in names)
+    labels = (labels_of(examples, name) for name in names)
     return [
         _task(name, of, by_task.get(name), encoding) for name, of in zip(names, labels, strict=True)
     ]
 
 
+def with_known_matrices(tasks: Sequence[Task], known: Sequence[Task]) -> list[Task]:
+    """Each task as a trained model has it, with its matrix, if the classes are the same."""
+
+    def keys(task: Task) -> tuple[str, frozenset[str]]:
+        return task.name * (len(known) > 1), frozenset(map(class_key, task.classes))
+
+    by_keys = {keys(task): task for task in known}
+    return [replace(by_keys.get(keys(task), task), name=task.name) for task in tasks]
+
+
+def chinese_names(tasks: Sequence[Task], given: Mapping[str, str] | None) -> dict[str, str]:
+    """The user's translations, and the built-in ones for a task of constitutions."""
+    names = {name for task in tasks for name in (task.name, *task.classes, *task.attributes)}
+    if bad := [name for name, chinese in (given or {}).items() if name not in names or not chinese]:
+        raise InputError(
+            f"Write --chinese as NAME=中文, where NAME is one of {listing(sorted(names), 30)}. "
+            f"This does not fit: {listing(bad)}."
+        )
+    own = (task for task in tasks if set(task.classes) <= set(CLASSES))
+    built_in = {n: CHINESE[n] for t in own for n in (*t.classes, *t.attributes) if n in CHINESE}
+    return built_in | dict(given or {})
+
+
 def task_names(examples: Iterable[Example]) -> list[str]:
     return list(dict.fromkeys(name for example in examples for name in example.labels))
+
+
+def labels_of(examples: Iterable[Example], task: str) -> list[str]:
+    return [label for example in examples if (label := example.labels.get(task))]
 
 
 def _task(name: str, labels: list[str], table: Path | None, encoding: str | None) -> Task:

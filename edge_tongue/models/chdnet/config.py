@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 from edge_tongue.models.chdnet.classifiers import CLASSIFIERS
-from edge_tongue.models.config import Config
+from edge_tongue.models.config import CAMERA_HELP, Config
 from edge_tongue.options import COUNT, SWITCH, Rule, between, checked, one_of, option, options_of
 from edge_tongue.runtime.errors import InputError
 
@@ -14,13 +14,14 @@ SIZE = 32
 """The side of the crop."""
 MOST_TRIALS = 1000
 _ODD = Rule(COUNT.convert, lambda value: value > 0 and value % 2 == 1, "a positive odd number")
-_NOT_SEARCHED = {"locate", "seed", "classifier", "grid", "contiguous"}
+_NOT_SEARCHED = {"locate", "camera", "seed", "classifier", "grid", "contiguous"}
 
 
 @dataclass(frozen=True)
 class CHDNetConfig(Config):
     """Train CHDNet: PCA filters and a classical classifier, in seconds, for small data."""
 
+    camera: str = option("fixed", f"{CAMERA_HELP} The paper's is fixed.", one_of(["any", "fixed"]))
     classifier: str = option(
         "linear-svm",
         "linear-svm or lda; or, not for export: knn, cart, gbdt, random-forest, kernel-svm.",

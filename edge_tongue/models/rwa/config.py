@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, Self
 
 from edge_tongue.models.config import NetworkConfig
 from edge_tongue.options import FILE, option
@@ -18,8 +19,17 @@ class RWAConfig(NetworkConfig):
     wavelet_attention: bool = option(True, "Wavelet attention on the first three stages.")
     reshape_fusion: bool = option(True, "Reshape fusion of the pooled features.")
     attribute_head: bool = option(True, "Score the classes through their attributes.")
+    plain: bool = option(
+        False, "The baseline: the backbone alone, with those three parts off.", flag="--plain"
+    )
     widths: Sequence[int] = ()
-    """A student's channels in each stage. Its backbone is then a ``SlimResNet``, not timm's."""
+    """A student's channels in each stage. Its backbone is then ``dense`` or ``slim``."""
+    depths: Sequence[int] = ()
+
+    @classmethod
+    def of(cls, **values: Any) -> Self:
+        parts = ("wavelet_attention", "reshape_fusion", "attribute_head")
+        return super().of(**values | dict.fromkeys(parts if values.get("plain") else (), False))
 
     @property
     def has_attributes(self) -> bool:

@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from edge_tongue.models.network import Network
 from edge_tongue.models.rwa.backbone import STAGES, create_backbone, fixed_size
 from edge_tongue.models.rwa.config import RWAConfig
+from edge_tongue.models.rwa.dense import DenseBackbone
 from edge_tongue.models.rwa.fusion import ReshapeFusion
 from edge_tongue.models.rwa.slim import SlimResNet
 from edge_tongue.models.rwa.wavelet import WaveletAttention
@@ -35,7 +36,10 @@ class RWA(Network):
         super().__init__(config, tasks)
         self.fixed_size = bool(fixed_size(config.backbone))
         if config.widths:
-            backbone = SlimResNet(config.widths)
+            dense = config.backbone == "dense"
+            backbone = (
+                DenseBackbone(config.widths, config.depths) if dense else SlimResNet(config.widths)
+            )
         self.backbone = backbone or timm.create_model(
             config.backbone, features_only=True, out_indices=STAGES
         )

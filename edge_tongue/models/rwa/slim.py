@@ -1,4 +1,4 @@
-"""The students' backbone: a ResNet with one block a stage, at any widths."""
+"""The backbone of the students that 0.2.0 stored: a ResNet with one block in each stage."""
 
 from __future__ import annotations
 
@@ -11,11 +11,6 @@ from torch import Tensor, nn
 
 
 class SlimResNet(nn.Module):
-    """Its parts have ResNet18's names and order, so that it can start as a part of one.
-
-    timm's own ResNet keeps 64 channels in the stem, which would take half of a student's time.
-    """
-
     def __init__(self, widths: Sequence[int]) -> None:
         super().__init__()
         self.conv1 = nn.Conv2d(3, widths[0], 7, stride=2, padding=3, bias=False)

@@ -7,6 +7,7 @@ import logging
 from ..bundle import Bundle
 from ..errors import InputError
 from ..pipeline import Pipeline, SingleGraph, Staged
+from ..stream import SingleGraphStepper, StagedStepper, Stepper
 from .engine import Engine
 from .ort import OrtEngine
 from .trt.board import is_jetson
@@ -60,6 +61,12 @@ def open_engine(
 def open_locator(bundle: Bundle, threads: int | None = None, backend: str = AUTO) -> Engine | None:
     locates = bundle.manifest.preprocessing.locate
     return open_engine(bundle, "locate", None, threads, backend) if locates else None
+
+
+def open_stepper(bundle: Bundle, pipeline: Pipeline, threads: int | None, backend: str) -> Stepper:
+    if isinstance(pipeline, Staged):
+        return StagedStepper(open_engine(bundle, "track", None, threads, backend), pipeline)
+    return SingleGraphStepper(open_engine(bundle, "stream", None, threads, backend))
 
 
 def open_pipeline(

@@ -18,6 +18,13 @@ def whole(pixels: np.ndarray) -> Box:
     return 0, 0, pixels.shape[1], pixels.shape[0]
 
 
+def swapped(pixels: np.ndarray) -> np.ndarray:
+    """A copy with red and blue exchanged. NumPy copies a reversed view several times as slowly."""
+    copy = pixels.copy()
+    copy[..., 0], copy[..., 2] = pixels[..., 2], pixels[..., 0]
+    return copy
+
+
 def widened(pixels: np.ndarray, box: Box, percent: int) -> Box:
     """``box`` with a margin on every side, as far as the photo goes."""
     x0, y0, x1, y1 = box

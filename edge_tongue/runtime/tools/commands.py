@@ -14,11 +14,12 @@ from ..engines.backends import AUTO, BACKENDS
 from ..errors import EdgeTongueError, InputError
 from ..image.files import find_photos
 from ..outcomes import NOTICE
+from ..predictor import Predictor
 from .benchmark import benchmark
 from .build import build
 from .display import benchmark_text, print_json, print_line
 from .folder_labels import folder_labels, photo_folders
-from .predict import predict_files
+from .predict import predict_files, threads_for
 from .verify import verify
 
 
@@ -48,9 +49,10 @@ def _verify(bundle: Path, options: Namespace) -> int:
 def _predict(bundle: Path, o: Namespace) -> int:
     """Answer for photos, a line each."""
     photos = find_photos(o.photos)
-    return predict_files(
-        bundle, photos, o.json, o.csv, o.threads, o.precision, None, o.engine, o.force
-    )
+    with Predictor(bundle, threads_for(photos, o.threads), o.precision, o.engine) as predictor:
+        return predict_files(
+            predictor, photos, as_json=o.json, csv=o.csv, cores=o.threads, force=o.force
+        )
 
 
 def _benchmark(bundle: Path, options: Namespace) -> int:

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import csv
+import io
 import json
 import os
 import sys
-from typing import TYPE_CHECKING, Any, Callable, Sequence, TextIO
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any, Callable, Iterable, Sequence
 
 from ..manifest import Manifest
 from ..outcomes import labelled
 from ..own_files import CSV_COLUMNS
-from ..predictor import Prediction
+from ..predictor import Prediction, TaskAnswer
 
 if TYPE_CHECKING:
     from .benchmark import Benchmark
@@ -45,38 +47,54 @@ def table(rows: Sequence[Sequence[object]]) -> str:
 def prediction_line(prediction: Prediction) -> str:
     if prediction.label is None:
         return f"{prediction.path}: {prediction.status}: {prediction.message}"
-    probability = prediction.probabilities[prediction.label]
-    return (
-        f"{prediction.path}: {prediction.label} ({probability:.0%}){labelled(prediction.message)}"
-    )
+    several = len(prediction.tasks) > 1
+    answers = (f"{name}: " * several + answer_text(task) for name, task in prediction.tasks.items())
+    return f"{prediction.path}: {'; '.join(answers)}{labelled(prediction.message)}"
 
 
-def prediction_csv(file: TextIO, manifest: Manifest) -> Callable[[Prediction], None]:
-    """Write the header, and return a function that writes one prediction's row."""
-    writer = csv.writer(file)
-
-    def write_row(*cells: object) -> None:
-        writer.writerow(_as_text(cell) if isinstance(cell, str) else cell for cell in cells)
-
-    def write(p: Prediction) -> None:
-        write_row(
-            *(p.path, p.status, p.label, p.message),
-            *(p.box or [None] * 4),
-            *(p.probabilities.get(name) for name in manifest.classes),
-            *(p.attributes.get(name) for name in manifest.attributes),
-        )
-
-    write_row(
-        *CSV_COLUMNS,
-        *(f"probability:{name}" for name in manifest.classes),
-        *(f"attribute:{name}" for name in manifest.attributes),
-    )
-    return write
+def answer_text(answer: TaskAnswer) -> str:
+    if answer.sure is not False:
+        return f"{answer.label} ({answer.probabilities[answer.label]:.0%})"
+    likeliest = sorted(answer.probabilities.items(), key=lambda item: -item[1])[:2]
+    return f"not sure ({', '.join(f'{name} {share:.0%}' for name, share in likeliest)})"
 
 
-def _as_text(cell: str) -> str:
+def prediction_table(manifest: Manifest) -> tuple[list[str], Callable[[Prediction], list[object]]]:
+    """The header, and a function that gives one prediction's row."""
+    # With several tasks, each also has columns of its own, the first included.
+    several = manifest.tasks if len(manifest.tasks) > 1 else []
+
+    def row(p: Prediction) -> list[object]:
+        cells: list[object] = [p.path, p.status, p.label, p.message, *(p.box or [None] * 4)]
+        cells += [p.probabilities.get(name) for name in manifest.classes]
+        cells += [*(p.attributes.get(name) for name in manifest.attributes), p.sure]
+        for task in several:
+            answer = p.tasks.get(task.name)
+            cells += [answer and answer.label, answer and answer.sure]
+            cells += [answer and answer.probabilities[name] for name in task.classes]
+        return cells
+
+    header = [*CSV_COLUMNS, *(f"probability:{name}" for name in manifest.classes)]
+    header += [*(f"attribute:{name}" for name in manifest.attributes), "sure"]
+    for task in several:
+        header += [f"label:{task.name}", f"sure:{task.name}"]
+        header += [f"probability:{task.name}:{name}" for name in task.classes]
+    return header, row
+
+
+def csv_bytes(rows: Iterable[Iterable[object]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_as_text, row) for row in rows)
+    # The byte-order mark is how Excel knows that the file is UTF-8.
+    return text.getvalue().encode("utf-8-sig", "backslashreplace")
+
+
+def _as_text(cell: object) -> object:
     """A spreadsheet would run a cell that starts like a formula."""
-    return "'" + cell if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+    is_formula = isinstance(cell, (str, PurePath)) and str(cell).lstrip().startswith(
+        ("=", "+", "-", "@")
+    )
+    return f"'{cell}" if is_formula else cell
 
 
 def benchmark_text(result: Benchmark) -> str:

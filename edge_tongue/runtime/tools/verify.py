@@ -21,8 +21,8 @@ class Verified:
     vectors: int
     engines: dict[str, str]
     """By precision, the engine that passed the self-test."""
-    verdicts: dict[str, str]
-    """By precision, what the parity gate found at export."""
+    summary: list[str]
+    """The parity gate's verdicts, and the camera mode."""
     other_files: list[str]
     """Files in the folder that are not the bundle's."""
     note: str
@@ -31,7 +31,7 @@ class Verified:
         lines = [
             f"{self.files} files match their checksums. {self.vectors} self-test vectors pass: "
             f"{_listed(self.engines)}.{labelled(self.note)}",
-            *(f"At export, {p.upper()} {verdict}." for p, verdict in self.verdicts.items()),
+            *self.summary,
         ]
         if self.other_files:
             lines.append(f"These files are not the bundle's: {listing(self.other_files)}.")
@@ -66,7 +66,7 @@ def verify(bundle: str | os.PathLike[str], engine: str = AUTO) -> Verified:
     if faults:
         raise CheckFailed("\n".join([*faults, f"Precisions that pass: {_listed(engines)}."]))
     return Verified(
-        len(manifest.checksums), vectors, engines, manifest.verdicts, others, manifest.note
+        len(manifest.checksums), vectors, engines, manifest.summary, others, manifest.note
     )
 
 

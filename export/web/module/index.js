@@ -3,7 +3,7 @@
 
 import { latency, peakMemory, thisDevice } from "./timing.js";
 
-const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 2;
 
 // Node's ONNX Runtime reads this once, as its first session is made. WebAssembly has no telemetry.
 const environment = /** @type {any} */ (globalThis).process?.env;

@@ -3,7 +3,7 @@ package edgetongue.core
 import org.json.JSONArray
 import org.json.JSONObject
 
-private const val FORMAT_VERSION = 1
+private const val FORMAT_VERSION = 2
 
 /** model.json. */
 class ModelInfo internal constructor(json: JSONObject) {

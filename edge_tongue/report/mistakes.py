@@ -1,0 +1,38 @@
+"""Writes ``evaluate --mistakes``: a table, and beside it a contact sheet. Both are private."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from edge_tongue.data.audit.thumbnails import thumbnails
+from edge_tongue.evaluation.mistakes import Mistake
+from edge_tongue.runtime.errors import InputError
+from edge_tongue.runtime.output import check_file, write_file
+from edge_tongue.runtime.tools.display import csv_bytes
+
+_PICTURED = 300  # this keeps the page to a few megabytes
+
+
+def check_destination(table: Path, force: bool) -> None:
+    if table.suffix.lower() != ".csv":
+        raise InputError(f"--mistakes must name a file that ends in .csv, not {table}.")
+    for file in (table, table.with_suffix(".html")):
+        check_file(file, force)
+
+
+def write_mistakes(table: Path, mistakes: Sequence[Mistake], force: bool, **page: object) -> None:
+    # These import Matplotlib, which takes longer than a small evaluation.
+    from edge_tongue.report.pages import render
+    from edge_tongue.report.plots import data_address
+
+    shown = mistakes[:_PICTURED]
+    pictures = {
+        p: data_address(jpeg, "image/jpeg") for p, jpeg in thumbnails(m.path for m in shown).items()
+    }
+    html = render("mistakes.html", mistakes=shown, count=len(mistakes), pictures=pictures, **page)  # type: ignore[arg-type]
+    write_file(table, csv_bytes([Mistake._fields, *mistakes]), force=force, private=True)
+    write_file(
+        table.with_suffix(".html"),
+        html.encode(errors="xmlcharrefreplace"),
+        force=force,
+        private=True,
+    )
