@@ -213,7 +213,9 @@ def main() -> None:
     parts = {
         "outcomes": lambda: outcomes(locators, photos),
         "stability": lambda: stability(locators, photos),
-        "speed": lambda: speeds(graphs, _tongues(photos.tongues["phone, first half"]), photos.pictures),
+        "speed": lambda: speeds(
+            graphs, _tongues(photos.tongues["phone, first half"]), photos.pictures
+        ),
     }
 
     shipped = options.split == "test" and not options.locator

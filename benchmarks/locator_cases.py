@@ -11,6 +11,7 @@ import numpy as np
 from numpy.random import Generator
 from PIL import Image, ImageFilter
 
+from edge_tongue.data.retakes import CHANGES
 from edge_tongue.models.locator.dataset import Marked, box_of, full_mask, read_mask
 from edge_tongue.runtime.engines.engine import Engine
 from edge_tongue.runtime.errors import PhotoError
@@ -178,7 +179,7 @@ UNFIT: dict[str, Change] = {
 FIT: dict[str, Change] = {
     "cool light": lambda case, rng: tinted(case.image, 0.9, 1, 1.1),
     "warm light": lambda case, rng: tinted(case.image, 1.1, 1, 0.9),
-    "other-phone retake": lambda case, rng: other_phone(case.image, rng),
+    "other-phone retake": lambda case, rng: CHANGES["phone"](case.image, rng),
     "cropped to the tongue's box": lambda case, rng: case.image.crop(case.box),
     "cut out on black": lambda case, rng: Image.composite(
         case.image,
@@ -196,7 +197,3 @@ RANDOM = {
     "other-phone retake",
 }
 """The changes that differ much from one draw to the next."""
-import sys
-
-sys.path.append("/tmp/lab")
-from retake import phone as other_phone  # DEV

@@ -41,7 +41,7 @@ def gate_run(
     camera = "any" if target.any_camera else run.camera
     run = run.for_camera(camera) if run.calibration else run
     fp32, reference = float_graphs(run, target)
-    locator = target.lower(onnx.load_from_string(run.locator)) if run.locator else None
+    locator = onnx.load_from_string(run.locator) if run.locator else None
     photos = gate_photos(run, recipe)
     if not run.calibration:  # a run of an earlier release, whose probabilities stay as they were
         run = calibrated(run, fit_temperatures=False).for_camera(camera)

@@ -31,7 +31,8 @@ class Graph:
     file: str
     role: str
     """``locate``, ``classify`` or ``track`` (a stage), ``whole`` or ``stream`` (the stages joined),
-    or ``reference`` (the FP32 classify stage, with every output that the model has)."""
+    or ``reference`` (the FP32 classify stage, with every output that the model has). For TensorRT,
+    the locator's first pass is a graph of its own, ``search``."""
     precision: str
     form: str = ""
     """``tensorrt`` for a graph that was lowered and checked for it; otherwise empty."""

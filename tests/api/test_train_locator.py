@@ -10,9 +10,10 @@ from edge_tongue import InputError, locate, train_locator
 from edge_tongue.data.synthetic.tongue import draw_tongue
 from edge_tongue.models.locator.dataset import box_of
 from edge_tongue.models.locator.network import VIEW, LocatorNet
-from edge_tongue.models.locator.stage import LocatorStage
+from edge_tongue.models.locator.passes import Inspect, Search
 from edge_tongue.runtime.engines.ort import OrtEngine
 from edge_tongue.runtime.image import resample
+from edge_tongue.runtime.locate import SEARCH, TRACK, first_state
 
 
 @pytest.fixture(scope="module")
@@ -36,34 +37,41 @@ def data(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def trained(data, tmp_path_factory):
-    return train_locator(data, tmp_path_factory.mktemp("own") / "run", steps=40, from_scratch=True)
+    return train_locator(data, tmp_path_factory.mktemp("own") / "run", steps=32)
 
 
 def test_it_learns_and_reports_the_inverted_mask(trained, data):
     description = json.loads((trained.run / "locator.json").read_text())
-    assert description["format_version"] == 1
-    assert description["losses"][-1] < 0.75 * description["losses"][0]
+    assert description["format_version"] == 2
+    history = description["history"]
+    assert history[-1]["val_loss"] < 0.85 * history[0]["val_loss"]
     [fault] = description["left_out"]
     assert "0.png is inverted" in fault
     assert sum(scores.tongues for scores in trained.scores[str(data[1])].values()) > 0
 
 
 def test_the_graph_computes_what_the_saved_weights_do(trained, data):
-    net = LocatorNet()
+    net = LocatorNet().eval().requires_grad_(False)
     net.load_state_dict(safetensors.torch.load_file(trained.run / "locator.safetensors"))
+    engine = OrtEngine((trained.run / "locator.onnx").read_bytes())
     pixels = np.asarray(Image.open(data[0] / "images/1.jpg"))
     inputs = {
-        "view": resample.view(pixels, (8, 4, 120, 128), VIEW)[None],
-        "window": np.float32([8, 4, 120, 128]),
+        "view": resample.view(pixels, (0, 0, 128, 128), VIEW)[None],
+        "window": np.float32([0, 0, 128, 128]),
         "frame": np.float32([128, 128]),
+        "state": first_state(TRACK),
     }
-    given = OrtEngine((trained.run / "locator.onnx").read_bytes()).run(inputs)
-    with torch.no_grad():
-        expected = LocatorStage(net).eval()(*map(torch.from_numpy, inputs.values()))
-    # So short a run is not yet sure of any tongue, but its mask already steers the zoom.
-    assert not np.array_equal(given["zoom"], inputs["window"])
-    for name, value in expected.items():
-        np.testing.assert_allclose(given[name], value, atol=1e-3, err_msg=name)
+    view, window, frame, state = map(torch.from_numpy, inputs.values())
+
+    searched = engine.run(inputs | {"state": first_state(SEARCH)})
+    expected = Search()(**net.detector(view), frame=frame)
+    np.testing.assert_allclose(searched["zoom"], expected["zoom"], atol=8)  # INT8 rounds
+
+    inspected = engine.run(inputs)
+    expected = Inspect(net.judge)(*net.segmenter(view).values(), view, window, frame, state)
+    assert expected["mask"].any()
+    assert np.abs(inspected["mask"] - expected["mask"].numpy()).mean() < 0.02
+    np.testing.assert_allclose(inspected["box"], expected["box"], atol=2)
 
 
 def test_locate_takes_the_run(trained, data):
@@ -75,5 +83,5 @@ def test_locate_takes_the_run(trained, data):
 
 def test_photos_with_no_marked_tongue_are_refused_and_leave_nothing(data, tmp_path):
     with pytest.raises(InputError, match="No training photo has a marked tongue"):
-        train_locator(str(data[2]), tmp_path / "run", from_scratch=True)
+        train_locator(str(data[2]), tmp_path / "run")
     assert not list(tmp_path.iterdir())

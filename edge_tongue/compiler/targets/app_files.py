@@ -8,6 +8,7 @@ from collections.abc import Iterator
 import onnx
 
 from edge_tongue.assets import KITS
+from edge_tongue.compiler.passes.split import has_state
 from edge_tongue.compiler.target import Stages, files_of
 from edge_tongue.compiler.whole.join import describe, join
 from edge_tongue.runtime.manifest import Graph, Manifest
@@ -24,7 +25,8 @@ def graphs(stages: Stages, manifest: Manifest) -> Iterator[tuple[Graph, onnx.Mod
     yield Graph(STREAM, "stream", precision), join(stages, manifest, stream=True)
     yield Graph("classifier.onnx", "classify", precision), classifier
     if stages.locator:
-        yield Graph("locator.onnx", "locate", "fp32"), stages.locator
+        stored_as = "int8" if has_state(stages.locator) else "fp32"
+        yield Graph("locator.onnx", "locate", stored_as), stages.locator
 
 
 def kit(manifest: Manifest) -> dict[str, bytes]:

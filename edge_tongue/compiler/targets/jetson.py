@@ -14,7 +14,9 @@ import onnx
 
 from edge_tongue.assets import KITS, RUNTIME
 from edge_tongue.compiler.bundle_writer import REFERENCE
+from edge_tongue.compiler.passes.dequantize import dequantized
 from edge_tongue.compiler.passes.opset17 import to_opset_17
+from edge_tongue.compiler.passes.split import branches, has_state
 from edge_tongue.compiler.target import Stages, Target, files_of
 from edge_tongue.compiler.targets.tensorrt_check import check
 from edge_tongue.runtime.engines.backends import TENSORRT
@@ -22,6 +24,8 @@ from edge_tongue.runtime.engines.trt.gpu import NoTensorRT
 from edge_tongue.runtime.errors import EdgeTongueError
 from edge_tongue.runtime.manifest import Graph, Manifest
 from edge_tongue.runtime.tools.build import build
+
+_LOCATOR_FILES = {"search": "search.onnx", "locate": "locator.onnx"}
 
 
 def lower(graph: onnx.ModelProto) -> onnx.ModelProto:
@@ -42,7 +46,20 @@ def graphs(stages: Stages, manifest: Manifest) -> Iterator[tuple[Graph, onnx.Mod
         yield Graph(file, "classify", precision, TENSORRT), graph
     yield Graph("tracker.onnx", "track", "fp32", TENSORRT), stages.tracker
     if stages.locator:
-        yield Graph("locator.onnx", "locate", "fp32", TENSORRT), stages.locator
+        for role, graph in locator_graphs(stages.locator).items():
+            yield Graph(_LOCATOR_FILES[role], role, "fp32", TENSORRT), graph
+
+
+def locator_graphs(locator: onnx.ModelProto) -> dict[str, onnx.ModelProto]:
+    """By role, a static graph for each kind of pass.
+
+    They are FP32: TensorRT cannot read the locator's uint8 activations, and on a GPU the time of
+    so small a network is mostly that of starting its kernels.
+    """
+    if not has_state(locator):
+        return {"locate": lower(locator)}
+    search, inspect = (lower(dequantized(branch)) for branch in branches(locator))
+    return {"search": search, "locate": inspect}
 
 
 def kit(manifest: Manifest) -> dict[str, bytes]:

@@ -65,7 +65,7 @@ class Builder:
         types: Sequence[int],
         most: int,
     ) -> list[str]:
-        """Call ``step`` on the vectors ``start``, and then on those it gives, at most ``most`` times.
+        """Call ``step`` on the vectors ``start``, then on those it gives, up to ``most`` times.
 
         ``step`` returns a number that is zero when it is done, the next vectors, and then any
         other values. ``types`` are those of the vectors and the other values. This returns the

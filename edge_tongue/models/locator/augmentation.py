@@ -86,16 +86,16 @@ def _shaken(view: Image.Image, streak: np.ndarray) -> Image.Image:
     reach = int(np.abs(streak).max() / 2) + 1
     padded = np.pad(np.asarray(view), ((reach, reach), (reach, reach), (0, 0)), "edge")
     shifts = (reach + np.outer(np.linspace(-0.5, 0.5, 2 * reach), streak)).round().astype(int)
-    total = sum(
-        padded[y : y + view.height, x : x + view.width].astype(np.uint16) for x, y in shifts
-    )
+    total = np.zeros((view.height, view.width, 3), np.uint16)
+    for x, y in shifts:
+        total += padded[y : y + view.height, x : x + view.width]
     return Image.fromarray((total / len(shifts)).astype(np.uint8))
 
 
 def _field(rng: Generator, shape: tuple[int, ...], cells: int) -> np.ndarray:
     """Smooth noise of about unit spread, (H, W)."""
     coarse = Image.fromarray(rng.standard_normal((cells, cells), np.float32))
-    return np.asarray(coarse.resize(shape[::-1], Image.Resampling.BILINEAR))
+    return np.asarray(coarse.resize((shape[1], shape[0]), Image.Resampling.BILINEAR))
 
 
 def _grain(rng: Generator, shape: tuple[int, ...], channels: int = 1) -> np.ndarray:
@@ -114,7 +114,9 @@ def _lit(rng: Generator, planes: np.ndarray, label: Image.Image) -> tuple[np.nda
     if chance(rng, 0.85):
         _vary_the_person(rng, planes, label)
         if chance(rng, 0.5):
-            planes *= np.exp(rng.uniform(0.1, 0.35) * _field(rng, tongue.shape, rng.integers(2, 6)))
+            planes *= np.exp(
+                rng.uniform(0.1, 0.35) * _field(rng, tongue.shape, int(rng.integers(2, 6)))
+            )
         if chance(rng, 0.6):  # a tone curve
             planes += rng.uniform(-0.8, 0.8) * planes * (1 - planes / 255).clip(0)
         saturation = 0 if chance(rng, 0.015) else rng.lognormal(0, 0.28)
@@ -183,7 +185,9 @@ def _add_noise(rng: Generator, planes: np.ndarray) -> Faults:
 
 def _processed(rng: Generator, view: Image.Image, is_small: bool) -> Image.Image:
     if chance(rng, 0.1):
-        view = view.filter(ImageFilter.UnsharpMask(rng.uniform(0.6, 1.5), rng.integers(20, 80), 0))
+        view = view.filter(
+            ImageFilter.UnsharpMask(rng.uniform(0.6, 1.5), int(rng.integers(20, 80)), 0)
+        )
     # In a point sample of a large photo, JPEG's blocks do not show.
     if chance(rng, 0.7 if is_small else 0.2):
         saved = io.BytesIO()

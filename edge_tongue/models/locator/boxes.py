@@ -70,7 +70,7 @@ def corners(centre: Tensor, sides: Tensor) -> Tensor:
 
 
 def surroundings(centre: Tensor, sides: Tensor) -> Tensor:
-    """The window (..., 4) for a box: with the lips and chin that tell a tongue from other things."""
+    """The window (..., 4) for a box. The lips and chin in it tell a tongue from look-alikes."""
     return corners(centre, _ZOOM * torch.maximum(sides, 0.75 * sides.amax(-1, keepdim=True)))
 
 

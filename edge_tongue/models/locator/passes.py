@@ -1,4 +1,4 @@
-"""What each kind of pass makes of its network's outputs. ``runtime/locate.py`` names the tensors."""
+"""The steps after each network. ``runtime/locate.py`` describes their inputs and outputs."""
 
 from __future__ import annotations
 
@@ -10,10 +10,10 @@ from edge_tongue.models.locator.boxes import positive
 from edge_tongue.models.locator.network import Judge
 from edge_tongue.models.locator.steps import EVENTS, TABLE, Step
 
-# Logits of the second proposal: from the first it is kept in reserve, from the second it is a rival.
+# The logits above which the second proposal is kept in reserve, and may be a rival.
 _SECOND_LOGITS = torch.tensor([-3.0, -1.5])
 _RIVAL_AREA = 0.25  # of the first proposal; a smaller tongue is in the background
-# Logits of presence: from the first a closer look is worthwhile, from the second a tongue is found.
+# The logits of presence above which a closer look is worthwhile, and a tongue is found.
 # The second is above 0, because a retake costs less than an answer about an apple.
 _PRESENCE_LOGITS = torch.tensor([-2.0, 1.0])
 _LEAST_SIDE = 0.1  # of the view, for a mask to count as a tongue

@@ -45,7 +45,7 @@ class WideView(NamedTuple):
     """float32 (2, 4): up to two tongues, in shares of the view. An unused row is zeros."""
 
     def mirrored(self) -> WideView:
-        boxes = np.abs(np.float32([1, 0, 1, 0]) - self.boxes[:, [2, 1, 0, 3]])
+        boxes = np.abs(np.array([1, 0, 1, 0], np.float32) - self.boxes[:, [2, 1, 0, 3]])
         return WideView(_mirrored(self.pixels), boxes * self.boxes.any(1, keepdims=True))
 
 
@@ -97,7 +97,7 @@ def wide_view(subjects: Subjects, rng: Generator) -> WideView:
     for index, corner in enumerate(corners):
         subject = (subjects.tongue if chance(rng, 0.8) else subjects.other)(rng, as_taken=0.2)
         window = _whole_photo(rng, subject, aspect)
-        decoys = 0 if subject.on_plain else rng.integers(4)
+        decoys = 0 if subject.on_plain else int(rng.integers(4))
         part, label = render(_layers(subjects, rng, subject, window, decoys), tuple(size))
         view.paste(part, tuple(corner))
         labels.paste(label, tuple(corner))

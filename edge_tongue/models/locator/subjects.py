@@ -36,7 +36,7 @@ _LUMA = np.array([0.3, 0.59, 0.11])
 _UPRIGHT, _ON_ITS_SIDE = np.radians([38, 60])
 
 Faults = dict[Outcome, bool]
-"""Whether each fault is present. One that is left out is borderline, and adds nothing to the loss."""
+"""Whether each fault is present. A borderline fault is left out, and has no loss."""
 
 
 def grade(fault: Outcome, value: float, harmless: float, harmful: float) -> Faults:

@@ -6,6 +6,7 @@ import logging
 
 from ..bundle import Bundle
 from ..errors import InputError
+from ..locate import SplitLocator
 from ..pipeline import Pipeline, SingleGraph, Staged
 from ..stream import SingleGraphStepper, StagedStepper, Stepper
 from .engine import Engine
@@ -59,8 +60,12 @@ def open_engine(
 
 
 def open_locator(bundle: Bundle, threads: int | None = None, backend: str = AUTO) -> Engine | None:
-    locates = bundle.manifest.preprocessing.locate
-    return open_engine(bundle, "locate", None, threads, backend) if locates else None
+    if not bundle.manifest.preprocessing.locate:
+        return None
+    locator = open_engine(bundle, "locate", None, threads, backend)
+    if bundle.manifest.find("search"):
+        return SplitLocator(open_engine(bundle, "search", None, threads, backend), locator)
+    return locator
 
 
 def open_stepper(bundle: Bundle, pipeline: Pipeline, threads: int | None, backend: str) -> Stepper:

@@ -205,7 +205,8 @@ def _gpu_figures(engines: dict[Model, Engine], runs: int) -> dict[Model, dict[st
 
 def _size_mb(bundle: Bundle, role: str, precision: str) -> float:
     find = bundle.manifest.find
-    graphs = find(role, precision)[:1] or find("classify", precision)[:1] + find("locate")[:1]
+    stages = find("classify", precision)[:1] + find("search") + find("locate")
+    graphs = find(role, precision)[:1] or stages
     return round(sum((bundle.folder / graph.file).stat().st_size for graph in graphs) / 1e6, 2)
 
 

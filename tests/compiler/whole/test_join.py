@@ -68,14 +68,15 @@ def test_resizing_is_pillows_at_any_size(bundle, size):
 
 
 @pytest.mark.parametrize(("start", "most", "steps"), [(9, 5, 4), (9, 2, 2), (6, 5, 1)])
-def test_a_loop_stops_once_nothing_changes_or_at_its_limit(start, most, steps):
+def test_a_loop_stops_when_its_step_says_so_or_at_its_limit(start, most, steps):
     g = Builder()
 
     def down_to_six(vector):
-        return [g("Max", g("Sub", vector, 1), 6), g("Identity", vector)]
+        lower = g("Max", g("Sub", vector, 1), 6)
+        return [g("ReduceMax", g("Sub", vector, lower), keepdims=0), lower, g("Identity", vector)]
 
     types = [TensorProto.INT64] * 2
-    (last_given,) = g.until_settled("start", down_to_six, types, most)
+    _, last_given = g.repeat(["start"], down_to_six, types, most)
     first, last = (helper.make_tensor_value_info(n, types[0], [2]) for n in ("start", "last"))
     loop = OrtEngine(g.model([first], [(last, last_given)]).SerializeToString(), 1)
     assert loop.run({"start": np.array([6, start])})["last"].tolist() == [6, start - steps + 1]

@@ -4,31 +4,29 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFilter
 
+from benchmarks.locator_cases import FIT, UNFIT, Case, saved_as_jpeg, side_by_side
+from benchmarks.locator_splits import by_halves, clinic_splits
 from edge_tongue.assets import LOCATOR
 from edge_tongue.data.synthetic.tongue import SIGNS, draw_tongue
-from edge_tongue.models.locator.dataset import box_of, read_set, read_splits
+from edge_tongue.models.locator.dataset import box_of, full_mask, read_set
 from edge_tongue.models.locator.scores import box_iou, score
-from edge_tongue.runtime.engines.ort import OrtEngine
+from edge_tongue.runtime.image.decode import decode
 from edge_tongue.runtime.locate import locate
 from edge_tongue.runtime.outcomes import Outcome
-
-
-@pytest.fixture(scope="module")
-def engine():
-    return OrtEngine(LOCATOR.read_bytes(), threads=1)
 
 
 @pytest.fixture(scope="module", params=["drawn", "real"])
 def tongue(request):
     if request.param == "drawn":
         return Image.fromarray(draw_tongue(["pale-red"], np.random.default_rng(0))[0])
-    photo = read_set(request.getfixturevalue("real_data") / "mackenzie", {}).split("val")[0]
+    data = request.getfixturevalue("real_data")
+    photo = read_set(data / "mackenzie", clinic_splits(data)).split("val")[0]
     return Image.open(photo.path).convert("RGB")
 
 
 def test_it_is_small_and_names_no_source_file():
-    assert LOCATOR.stat().st_size <= 3_000_000
-    assert b"locator_stage.py" not in LOCATOR.read_bytes()
+    assert LOCATOR.stat().st_size <= 1_500_000
+    assert b".py" not in LOCATOR.read_bytes()
 
 
 @pytest.mark.parametrize("size", [(128, 128), (320, 320), (640, 480)])
@@ -74,11 +72,51 @@ def blurred_with_noise(image):
         (lambda image: image.point(lambda level: 0), Outcome.TOO_DARK),
         (lambda image: image.point(lambda level: min(3 * level, 255)), Outcome.OVEREXPOSED),
         (lambda image: image.convert("L").convert("RGB"), Outcome.GREYSCALE),
-        (lambda image: np.asarray(image)[..., ::-1], Outcome.NO_TONGUE),
     ],
 )
 def test_each_fault_gets_its_own_advice(engine, tongue, change, outcome):
     assert locate(engine, np.asarray(change(tongue))).outcome == outcome
+
+
+@pytest.fixture(scope="module")
+def case(engine, tongue):
+    photo = decode(tongue)
+    located = locate(engine, photo.pixels)
+    return Case(tongue, located.box, Image.fromarray(full_mask(photo, located)))
+
+
+@pytest.mark.parametrize(
+    ("change", "outcome"),
+    [
+        ("half outside the frame", Outcome.INCOMPLETE),
+        ("upside down or on its side", Outcome.NOT_UPRIGHT),
+        ("blurred by 1.2 to 1.5%", Outcome.BLURRED),
+        ("red and blue swapped", Outcome.SWAPPED_CHANNELS),
+        ("pointing sideways", Outcome.SIDEWAYS),
+        ("noise of 20 levels", Outcome.NOISY),
+        *((change, Outcome.OK) for change in FIT),
+    ],
+)
+def test_the_learned_faults_get_their_advice_and_harmless_changes_none(
+    engine, case, change, outcome
+):
+    changed = (UNFIT | FIT)[change](case, np.random.default_rng(0))
+    assert locate(engine, np.asarray(changed)).outcome == outcome
+
+
+def test_two_tongues_are_refused_unless_one_is_far_smaller(engine, case):
+    pair = side_by_side(case, case, np.random.default_rng(0)).image
+    assert locate(engine, np.asarray(pair)).outcome == Outcome.SEVERAL_TONGUES
+    pair.paste("grey", (case.image.width, 0, *pair.size))
+    pair.paste(case.image.reduce(4), (case.image.width + 60, 60))
+    located = locate(engine, np.asarray(pair))
+    assert located.outcome == Outcome.OK
+    assert box_iou(located.box, case.box) > 0.9
+
+
+def test_the_box_stays_when_the_photo_is_saved_again(engine, case):
+    moved = np.subtract(locate(engine, np.asarray(saved_as_jpeg(case.image))).box, case.box)
+    assert np.abs(moved).max() <= 2
 
 
 def test_a_small_tongue_is_found_off_centre_in_clutter(engine, tongue):
@@ -98,9 +136,18 @@ def test_a_sliver_of_a_photo_is_refused(engine, shape):
 
 @pytest.mark.parametrize("name", ["tonguexpert", "mackenzie", "biohit", "mouths"])
 def test_held_out_real_photos(engine, real_data, name):
-    splits = read_splits(real_data / name / "shape9.csv") if name == "tonguexpert" else {}
-    scores, _ = score(engine, read_set(real_data / name, splits).split("val")[:100])
+    photos = read_set(real_data / name, clinic_splits(real_data)).split("val")
+    scores, _ = score(engine, photos[:100])
     assert scores.tongues > 20
     assert scores.found >= 0.98 * scores.tongues
     assert scores.refused >= 0.98 * scores.others
     assert name == "mouths" or scores.mean_iou >= 0.95
+
+
+@pytest.mark.parametrize(
+    ("folder", "accepted"), [("phone", 1), ("rated/good", 1), ("rated/bad", 0)]
+)
+def test_photos_from_other_cameras(engine, real_data, folder, accepted):
+    paths = [path for path, split in by_halves(real_data / folder).items() if split == "val"]
+    answered = [locate(engine, decode(path).pixels).outcome == Outcome.OK for path in paths]
+    assert np.mean(answered) == pytest.approx(accepted, abs=0.05)
