@@ -13,7 +13,7 @@ from edge_tongue.models.locator.network import VIEW, LocatorNet
 from edge_tongue.models.locator.passes import Inspect, Search
 from edge_tongue.runtime.engines.ort import OrtEngine
 from edge_tongue.runtime.image import resample
-from edge_tongue.runtime.locate import SEARCH, TRACK, first_state
+from edge_tongue.runtime.locate import DONE, SEARCH, first_state
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +59,7 @@ def test_the_graph_computes_what_the_saved_weights_do(trained, data):
         "view": resample.view(pixels, (0, 0, 128, 128), VIEW)[None],
         "window": np.float32([0, 0, 128, 128]),
         "frame": np.float32([128, 128]),
-        "state": first_state(TRACK),
+        "state": first_state(DONE),
     }
     view, window, frame, state = map(torch.from_numpy, inputs.values())
 
@@ -69,9 +69,10 @@ def test_the_graph_computes_what_the_saved_weights_do(trained, data):
 
     inspected = engine.run(inputs)
     expected = Inspect(net.judge)(*net.segmenter(view).values(), view, window, frame, state)
-    assert expected["mask"].any()
-    assert np.abs(inspected["mask"] - expected["mask"].numpy()).mean() < 0.02
-    np.testing.assert_allclose(inspected["box"], expected["box"], atol=2)
+    # So short a run is not yet sure of any tongue, but its mask already steers the zoom.
+    assert not np.array_equal(inspected["zoom"], inputs["window"])
+    np.testing.assert_allclose(inspected["zoom"], expected["zoom"], atol=8)
+    assert inspected["status"] == expected["status"].numpy()
 
 
 def test_locate_takes_the_run(trained, data):

@@ -19,6 +19,7 @@ _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 _WARMTH = np.array([1, 0, -1.2])
 _FILTERS = Image.Resampling.BICUBIC, Image.Resampling.HAMMING, Image.Resampling.BILINEAR
 _NOISE = np.random.default_rng(0).standard_normal((3, 384, 384), np.float32)
+_FEWEST_PIXELS = 46  # across a tongue whose sharpness can still be judged
 # For each fault, the most that is harmless and the least that is not.
 _DEFOCUS = 0.0055, 0.0105  # a Gaussian's standard deviation, in widths of the tongue
 _SHAKE = 0.025, 0.07  # the length of the streak, likewise
@@ -34,9 +35,10 @@ def photograph(
 
     ``unit`` is the tongue's width in the view's pixels, across and down.
     """
-    size = view.size
-    if chance(rng, 0.2):  # a photo with fewer pixels than the view
-        reduced = np.minimum(size, size / unit * rng.uniform(46, 100)).round()
+    size, width = view.size, np.inf
+    if chance(rng, 0.22):  # a photo with fewer pixels than the view
+        width = rng.uniform(*((20, _FEWEST_PIXELS) if chance(rng, 0.12) else (_FEWEST_PIXELS, 100)))
+        reduced = np.minimum(size, size / unit * width).round().clip(1)
         view = view.resize(tuple(reduced.astype(int)), _FILTERS[rng.integers(len(_FILTERS))])
         label, unit = label.resize(view.size, Image.Resampling.NEAREST), unit * reduced / size
     view, focus = _focused(rng, view, label, unit)
@@ -51,7 +53,7 @@ def photograph(
     # These come earlier in the advice, and leave too little to judge the others by.
     if faults.get(Outcome.OVEREXPOSED) or planes[:, ::8, ::8].mean() < 25:
         faults = light
-    elif faults.get(Outcome.NOISY):
+    elif faults.get(Outcome.NOISY) or width < _FEWEST_PIXELS:
         faults.pop(Outcome.BLURRED, None)
     return np.asarray(
         _processed(rng, view, view.size != size).resize(size, Image.Resampling.NEAREST)
@@ -168,7 +170,7 @@ def _vary_the_person(rng: Generator, planes: np.ndarray, label: Image.Image) -> 
     if chance(rng, 0.25):
         down = (np.arange(label.height, dtype=np.float32)[:, None] - box[1]) / (box[3] - box[1])
         shadow = (1 - np.abs(down) / rng.uniform(0.2, 0.6)).clip(0) * rng.uniform(0.2, 0.7)
-        planes *= 1 - shadow * (2 * tongue).clip(0, 1)
+        planes *= 1 - shadow * (0.6 + 0.4 * tongue)
 
 
 def _add_noise(rng: Generator, planes: np.ndarray) -> Faults:

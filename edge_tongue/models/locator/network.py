@@ -73,7 +73,7 @@ class Detector(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.body = _UNet((24, 32, 64, 96), (0, 2, 1, 1), (64, 32, 32))
+        self.body = _UNet((24, 32, 64, 96), (1, 2, 1, 1), (64, 32, 32))
         self.head = nn.Conv2d(32, 5, 1)
         # Nearly every cell is empty, and a tongue is a few cells wide.
         self.head.bias.data = torch.tensor([-4.0, 0.0, 0.0, -1.0, -1.0])

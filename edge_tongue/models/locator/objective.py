@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 import torch
@@ -11,10 +12,16 @@ import torch.nn.functional as F
 from timm.optim import Muon
 from torch import Tensor, nn
 
-from edge_tongue.models.locator.boxes import CELL_CENTRES, decode
+from edge_tongue.models.locator.boxes import CELL_CENTRES, best_two, decode
 from edge_tongue.models.locator.draws import chance
-from edge_tongue.models.locator.network import GRID, VIEW, LocatorNet
-from edge_tongue.models.locator.scenes import CloseView, WideView, close_view, wide_view
+from edge_tongue.models.locator.network import GRID, VIEW, Detector, LocatorNet
+from edge_tongue.models.locator.scenes import (
+    CloseView,
+    WideView,
+    close_view,
+    hard_negative,
+    wide_view,
+)
 from edge_tongue.models.locator.sources import TONGUE, UNKNOWN
 from edge_tongue.models.locator.subjects import Subjects
 from edge_tongue.models.objective import Objective, Schedule, mixed_precision
@@ -25,6 +32,7 @@ _EPOCH_STEPS, _LEAST_EPOCHS, _MOST_SAMPLED = 400, 4, 1920
 # Composing a scene costs more than training on it. Using it a few times in an epoch, mirrored or
 # not, nearly doubles the steps in an hour ("data echoing": Choi et al. 2019, arXiv 1907.05550).
 _ECHOES = 3
+_HARD_NEGATIVES = 0.16  # of the close views
 
 
 class LocatorObjective(Objective):
@@ -41,6 +49,8 @@ class LocatorObjective(Objective):
         self.schedule = Schedule(epochs, BATCH, 4e-3, _muon, _warm_linear, averaging=0.01)
         self._length = BATCH * (steps // epochs)
         self._view = lru_cache(3 * self._length // (2 * _ECHOES) + 1)(self._compose)
+        # As it is when an epoch begins, so that a resumed run composes the same scenes.
+        self._detector = lru_cache(1)(lambda epoch: copy.deepcopy(net.detector).cpu().eval())
         count = min(max(steps, BATCH), _MOST_SAMPLED)
         self.epochs_left = epochs  # as in no epoch, so that these scenes are never trained on
         self.sample = self.batch(_ECHOES * np.arange(count), np.random.default_rng(0))
@@ -66,7 +76,12 @@ class LocatorObjective(Objective):
 
     def _compose(self, wide: bool, epoch: int, number: int) -> CloseView | WideView:
         rng = np.random.default_rng([self.seed, wide, epoch, number])
-        return (wide_view if wide else close_view)(self.subjects, rng)
+        detector = self._detector(epoch)
+        if wide:
+            return wide_view(self.subjects, rng)
+        if chance(rng, _HARD_NEGATIVES):
+            return hard_negative(self.subjects, rng, partial(_proposal, detector))
+        return close_view(self.subjects, rng)
 
     def forward(self, *batch: Tensor) -> Tensor:
         return _loss(self.model, *batch)[0]
@@ -81,6 +96,13 @@ class LocatorObjective(Objective):
 
     def identity(self) -> object:
         return self.data
+
+
+@torch.no_grad()
+def _proposal(detector: Detector, view: np.ndarray) -> np.ndarray:
+    """The centre and sides (2, 2) of the best box in ``view``, kept within the view."""
+    _, centres, sides = best_two(detector(torch.from_numpy(view)[None])["cells"])
+    return torch.stack([centres[0].clamp(0.02, 0.98), sides[0].clamp(0.04, 1)]).numpy()
 
 
 def _muon(weights: Iterable[nn.Parameter], rate: float) -> torch.optim.Optimizer:
@@ -107,8 +129,8 @@ def _loss(
     errors = F.binary_cross_entropy_with_logits(logits, truth.nan_to_num(), reduction="none")
     decisions = (errors * known).mean(0)
     right = (((logits > 0) == truth) | ~known).all(1).float().mean()
-    loss = _mask_loss(seen["logits"], label) + 0.5 * decisions[0] + 0.25 * decisions[1:].sum()
-    return loss + 0.5 * _detection_loss(cells, boxes), right
+    loss = _mask_loss(seen["logits"], label) + 0.7 * decisions[0] + 0.25 * decisions[1:].sum()
+    return loss + 0.6 * _detection_loss(cells, boxes), right
 
 
 def _mask_loss(logits: Tensor, label: Tensor) -> Tensor:
@@ -138,9 +160,8 @@ def _detection_loss(cells: Tensor, boxes: Tensor) -> Tensor:
     target = heat.amax(1, keepdim=True)
     errors = F.binary_cross_entropy_with_logits(logits, target, reduction="none")
     # Each view counts about alike, although a large tongue covers many more cells.
-    focal = (errors * (logits.sigmoid() - target).square()).sum(2) / target.sum(2).clamp(
-        min=2
-    ).sqrt()
+    sizes = target.sum(2).clamp(min=2)
+    focal = (errors * (logits.sigmoid() - target).square()).sum(2) / sizes**0.7
     shift = (centres[:, None] - true_centres).abs() / true_sides.clamp(min=1 / GRID)
     misfit = (2 * shift + (sides[:, None] / true_sides).log().abs()).sum(2)
     weights = heat.square() / heat.square().sum(2, keepdim=True).clamp(min=1)

@@ -10,8 +10,9 @@ from edge_tongue.models.locator.boxes import positive
 from edge_tongue.models.locator.network import Judge
 from edge_tongue.models.locator.steps import EVENTS, TABLE, Step
 
+_LEAST_LOGIT = -3.5  # of a proposal that is inspected
 # The logits above which the second proposal is kept in reserve, and may be a rival.
-_SECOND_LOGITS = torch.tensor([-3.0, -1.5])
+_SECOND_LOGITS = torch.tensor([_LEAST_LOGIT, -1.5])
 _RIVAL_AREA = 0.25  # of the first proposal; a smaller tongue is in the background
 # The logits of presence above which a closer look is worthwhile, and a tongue is found.
 # The second is above 0, because a retake costs less than an answer about an apple.
@@ -31,10 +32,14 @@ class Search(nn.Module):
         reserve, strong = positive(logits[1:] - _SECOND_LOGITS).split(1)
         rival = strong * positive(second_area - _RIVAL_AREA * best_area)
         step = reserve * float(Step.FIRST - Step.ONLY) + rival * float(Step.RIVAL - Step.FIRST)
-        swap = rival * (second - first)
+        swap = (rival * (second - first)).flatten()
+        # With nothing worth a look, only the photo's light remains to be checked.
+        nothing = positive(_LEAST_LOGIT - logits.amax(0, True))
+        step = step + nothing * float(Step.WHOLE - Step.ONLY) + float(Step.ONLY)
+        window = first.flatten() + swap
         return {
-            "zoom": (first + swap).flatten(),
-            "next_state": torch.cat([step + float(Step.ONLY), (second - swap).flatten()]),
+            "zoom": window + nothing * (torch.cat([torch.zeros(2), frame]) - window),
+            "next_state": torch.cat([step, second.flatten() - swap]),
         }
 
 

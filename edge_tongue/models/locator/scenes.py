@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from edge_tongue.models.locator.network import FAULTS, VIEW
 from edge_tongue.models.locator.subjects import Subject, Subjects, grade
 from edge_tongue.runtime.outcomes import Outcome
 
+_ABSENT = np.array([0] + [np.nan] * len(FAULTS), np.float32)
 _OUTWARDS = np.array([-1, -1, 1, 1])
 _UNBOUNDED = np.inf * _OUTWARDS
 # For the left, top, right and bottom: the share of the tongue that may be missing, and the share
@@ -56,7 +58,7 @@ def _mirrored(pixels: np.ndarray) -> np.ndarray:
 
 def close_view(subjects: Subjects, rng: Generator) -> CloseView:
     """A window such as the detector or the last frame gives, on a tongue or a look-alike."""
-    subject = (subjects.tongue if chance(rng, 0.72) else subjects.other)(rng, as_taken=0.45)
+    subject = (subjects.tongue if chance(rng, 0.82) else subjects.other)(rng, as_taken=0.45)
     frame = _frame(rng, subject)
     # A photo is sometimes padded or covered where the tongue is cut off, and does not end there.
     padded = subject.frame is None and chance(rng, 0.15)
@@ -74,13 +76,31 @@ def close_view(subjects: Subjects, rng: Generator) -> CloseView:
     missing /= np.tile(_sides(subject.box), 2)
     worst = ((missing - _MAY_MISS) / (_MUST_NOT_MISS - _MAY_MISS)).max()
     faults |= subject.faults | grade(Outcome.INCOMPLETE, worst, 0, 1)
-    truth = np.full(1 + len(FAULTS), np.nan, np.float32)
-    if not subject.is_tongue:
-        truth[0] = 0
-    elif np.prod((1 - missing[:2] - missing[2:]).clip(0)) > 0.2:
-        truth[:] = [1, *(faults.get(fault, np.nan) for fault in FAULTS)]
-    width, height = _sides(window)
-    return CloseView(pixels, np.asarray(label), np.array([width / height], np.float32), truth)
+    truth = np.array([1, *(faults.get(fault, np.nan) for fault in FAULTS)], np.float32)
+    if np.prod((1 - missing[:2] - missing[2:]).clip(0)) <= 0.2:  # too little is left to tell
+        truth[:] = np.nan
+    truth = truth if subject.is_tongue else _ABSENT
+    return CloseView(pixels, np.asarray(label), _aspect(window), truth)
+
+
+def hard_negative(
+    subjects: Subjects, rng: Generator, propose: Callable[[np.ndarray], np.ndarray]
+) -> CloseView:
+    """The window that a detector would choose in a photo with no tongue.
+
+    At inference the segmenter only ever sees a photo's most tongue-like part, such as a petal or a
+    fingernail, which a random window seldom shows. ``propose`` takes a view, and gives the centre
+    and the sides (2, 2) of a box in shares of it.
+    """
+    subject = subjects.other(rng, as_taken=0.6)
+    photo = _whole_photo(rng, subject, log_uniform(rng, 0.6, 1.6), smallest=0.2)
+    layers = _layers(subjects, rng, subject, photo, int(rng.integers(3)))
+    centre, sides = propose(np.array(render(layers, (VIEW, VIEW))[0])) * _sides(photo)
+    window = _window(rng, around(photo[:2] + centre, sides), photo)
+    closer = onto_view(window) @ onto(photo)
+    view, label = render([layer.moved(closer) for layer in layers], (VIEW, VIEW))
+    pixels, _ = photograph(rng, view, label, VIEW * sides[0] / _sides(window))
+    return CloseView(pixels, np.asarray(label), _aspect(window), _ABSENT)
 
 
 def wide_view(subjects: Subjects, rng: Generator) -> WideView:
@@ -96,7 +116,7 @@ def wide_view(subjects: Subjects, rng: Generator) -> WideView:
     boxes = np.zeros((2, 4), np.float32)
     for index, corner in enumerate(corners):
         subject = (subjects.tongue if chance(rng, 0.8) else subjects.other)(rng, as_taken=0.2)
-        window = _whole_photo(rng, subject, aspect)
+        window = _whole_photo(rng, subject, aspect, smallest=0.06)
         decoys = 0 if subject.on_plain else int(rng.integers(4))
         part, label = render(_layers(subjects, rng, subject, window, decoys), tuple(size))
         view.paste(part, tuple(corner))
@@ -110,6 +130,11 @@ def wide_view(subjects: Subjects, rng: Generator) -> WideView:
 
 def _sides(box: np.ndarray) -> np.ndarray:
     return box[2:] - box[:2]
+
+
+def _aspect(window: np.ndarray) -> np.ndarray:
+    width, height = _sides(window)
+    return np.array([width / height], np.float32)
 
 
 def _shared(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -145,11 +170,12 @@ def _window(rng: Generator, box: np.ndarray, frame: np.ndarray) -> np.ndarray:
     return _shared(window, frame)
 
 
-def _whole_photo(rng: Generator, subject: Subject, aspect: float) -> np.ndarray:
+def _whole_photo(rng: Generator, subject: Subject, aspect: float, smallest: float) -> np.ndarray:
     box = subject.box
     if subject.frame is not None:
         return _frame(rng, subject)
-    extent = _sides(box).mean() / log_uniform(rng, 0.065, 0.8) * aspect ** np.array([0.5, -0.5])
+    share = log_uniform(rng, smallest, 2.3 * smallest if chance(rng, 0.2) else 0.8)
+    extent = _sides(box).mean() / share * aspect ** np.array([0.5, -0.5])
     room = np.abs(extent - _sides(box)) + _sides(box) * chance(rng, 0.15)
     return around((box[:2] + box[2:]) / 2 + rng.uniform(-0.5, 0.5, 2) * room, extent)
 
