@@ -35,7 +35,7 @@ from .outcomes import Outcome
 
 DONE, SEARCH, TRACK = 0, 1, 2
 """The steps that a caller needs. It starts at ``SEARCH``, or with a window at ``TRACK``."""
-MOST_PASSES, STATELESS_PASSES = 8, 2
+MOST_PASSES, STATELESS_PASSES = 10, 2
 COLOUR_VIEW, GREYEST = 16, 2
 """With no locator to check it, a photo is greyscale if, in a view of the first size, no pixel's
 channels differ by more than the second."""

@@ -31,9 +31,10 @@ def branches(model: onnx.ModelProto) -> tuple[onnx.ModelProto, onnx.ModelProto]:
         inputs = [value for value in model.graph.input if value.name in read]
         constants = [tensor for tensor in graph.initializer if tensor.name in read]
         graph = helper.make_graph(nodes, attribute, inputs, list(outputs.values()), constants)
-        return helper.make_model(
+        alone = helper.make_model(
             graph, ir_version=model.ir_version, opset_imports=model.opset_import
         )
+        return onnx.shape_inference.infer_shapes(alone)
 
     return branch("then_branch"), branch("else_branch")
 

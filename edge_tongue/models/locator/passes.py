@@ -13,7 +13,7 @@ from edge_tongue.models.locator.steps import EVENTS, TABLE, Step
 _LEAST_LOGIT = -3.5  # of a proposal that is inspected
 # The logits above which the second proposal is kept in reserve, and may be a rival.
 _SECOND_LOGITS = torch.tensor([_LEAST_LOGIT, -1.5])
-_RIVAL_AREA = 0.25  # of the first proposal; a smaller tongue is in the background
+_RIVAL_AREA = 0.25  # of the larger proposal; a smaller tongue is in the background
 # The logits of presence above which a closer look is worthwhile, and a tongue is found.
 # The second is above 0, because a retake costs less than an answer about an apple.
 _PRESENCE_LOGITS = torch.tensor([-2.0, 1.0])
@@ -28,11 +28,13 @@ class Search(nn.Module):
         logits, centres, sides = boxes.best_two(cells)
         centres, sides = centres * frame, sides * frame
         windows = boxes.in_frame(boxes.snapped(boxes.surroundings(centres, sides), sides), frame)
-        (first, second), (best_area, second_area) = windows.split(1), sides.prod(1).split(1)
+        (first, second), areas = windows.split(1), sides.prod(1)
         reserve, strong = positive(logits[1:] - _SECOND_LOGITS).split(1)
-        rival = strong * positive(second_area - _RIVAL_AREA * best_area)
+        first_is_large, second_is_large = positive(areas - _RIVAL_AREA * areas.amax()).split(1)
+        second_goes_first = strong * second_is_large
+        rival = second_goes_first * first_is_large
         step = reserve * float(Step.FIRST - Step.ONLY) + rival * float(Step.RIVAL - Step.FIRST)
-        swap = (rival * (second - first)).flatten()
+        swap = (second_goes_first * (second - first)).flatten()
         # With nothing worth a look, only the photo's light remains to be checked.
         nothing = positive(_LEAST_LOGIT - logits.amax(0, True))
         step = step + nothing * float(Step.WHOLE - Step.ONLY) + float(Step.ONLY)
@@ -83,12 +85,14 @@ class Inspect(nn.Module):
         # Two proposals can lead to the same tongue.
         apart = ((0.5 * other.view(2, 2).sum(0) - centre).abs() / sides).amax(0, True)
         several = beside_rival * (apart - 0.7)
-        mask = found * mask
-        size = sides.amax(0, True)
+        mask, size = found * mask, sides.amax(0, True)
+        # A black or white patch of a photo says nothing of the photo's light.
+        sees_all = positive((extent - frame).sum(0, True) + 0.5)
+        light = quality.poor_light(view, mask, found) * (found + sees_all)
         return {
             "zoom": to_closer * closer + to_other * other + to_whole * whole,
             "next_state": torch.cat([following, other + to_other * (closer - other)]),
-            "status": quality.status(quality.light(view, mask), found, several, size, faults),
+            "status": quality.status(light, found, several, size, faults),
             "box": whole + found * (box - whole),
             "mask": mask,
         }

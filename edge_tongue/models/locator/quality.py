@@ -60,30 +60,22 @@ _MEASURES = (
 _LIMITS_OF_TONGUE, _LIMITS_OF_VIEW = torch.tensor([check[1:] for check in _LIGHT.values()]).T
 
 
-def light(view: Tensor, weights: Tensor) -> Tensor:
-    """The sums of ``_LIGHT`` (5,) for ``view`` (1, S, S, 3) under ``weights`` (M, M)."""
+def poor_light(view: Tensor, mask: Tensor, found: Tensor) -> Tensor:
+    """How far ``view`` (1, S, S, 3) is past each limit of ``_LIGHT``, under ``mask`` (M, M)."""
     across, down = VIEW // _SAMPLES, MASK // _SAMPLES
     pixels = view.float()[:, ::across, ::across].reshape(-1, 3)
-    weights = weights[::down, ::down].reshape(1, -1) + 1e-6  # an empty mask gives the whole view
-    return (weights @ (pixels @ _COMPONENTS).abs() @ _MEASURES).flatten() / weights.sum()
+    weights = mask[::down, ::down].reshape(1, -1) + 1e-6  # an empty mask gives the whole view
+    sums = (weights @ (pixels @ _COMPONENTS).abs() @ _MEASURES).flatten() / weights.sum()
+    return _LIMITS_OF_VIEW + found * (_LIMITS_OF_TONGUE - _LIMITS_OF_VIEW) - sums
 
 
-def status(
-    measures: Tensor, found: Tensor, several: Tensor, size: Tensor, logits: Tensor
-) -> Tensor:
-    """An ``Outcome``, as a float (1,).
+def status(light: Tensor, found: Tensor, several: Tensor, size: Tensor, logits: Tensor) -> Tensor:
+    """An ``Outcome``, as a float (1,): the first of ``_PRIORITY`` that applies.
 
-    ``measures`` come from ``light``, ``found`` is a flag, ``several`` is above 0 if there is
+    ``light`` comes from ``poor_light``, ``found`` is a flag, ``several`` is above 0 if there is
     another tongue, ``size`` is the tongue's longer side in the photo's pixels, and ``logits`` are
     those of ``FAULTS``.
     """
-    limits = _LIMITS_OF_VIEW + found * (_LIMITS_OF_TONGUE - _LIMITS_OF_VIEW)
-    excesses = [
-        limits - measures,
-        1 - found,
-        several,
-        _SMALLEST - size,
-        (logits - _THRESHOLDS) * found,
-        torch.ones(1),
-    ]
-    return _CODES.index_select(0, (positive(torch.cat(excesses)) * _RANKS).argmax(0, keepdim=True))
+    learned = (logits - _THRESHOLDS) * found
+    excesses = torch.cat([light, 1 - found, several, _SMALLEST - size, learned, torch.ones(1)])
+    return _CODES.index_select(0, (positive(excesses) * _RANKS).argmax(0, keepdim=True))

@@ -1,7 +1,8 @@
 """The order of the locator's passes, as a table that the graph looks up.
 
 The detector proposes two windows, and the state keeps the one that is not being inspected. The
-result is always that of the last pass, so a rival is inspected before the best proposal.
+result is always that of the last pass, so a rival is inspected before the best proposal. A step
+whose name ends in AGAIN repeats the one before it in a better window.
 """
 
 from __future__ import annotations
@@ -25,8 +26,10 @@ class Step(IntEnum):
     """A proposal with none in reserve."""
     RIVAL = auto()
     """The second proposal, if it is strong and large enough to be a second tongue."""
+    RIVAL_AGAIN = auto()
     BESIDE_RIVAL = auto()
     """The best proposal, once the rival has proved to be a tongue."""
+    BESIDE_RIVAL_AGAIN = auto()
     WHOLE = auto()
     """The whole photo, which may be a tight crop, or too dark or bright to show anything."""
     LAST = auto()
@@ -44,15 +47,17 @@ NEXT = {
     Step.FIRST: (_RESERVE, (Step.FIRST_AGAIN, _CLOSER), _DONE),
     Step.FIRST_AGAIN: (_RESERVE, _LAST, _DONE),
     Step.ONLY: (_WHOLE, _LAST, _DONE),
-    Step.RIVAL: (_RESERVE, _RESERVE, (Step.BESIDE_RIVAL, _OTHER)),
-    Step.BESIDE_RIVAL: (_RESERVE, _RESERVE, _DONE),
+    Step.RIVAL: (_RESERVE, (Step.RIVAL_AGAIN, _CLOSER), (Step.BESIDE_RIVAL, _OTHER)),
+    Step.RIVAL_AGAIN: (_RESERVE, _RESERVE, (Step.BESIDE_RIVAL, _OTHER)),
+    Step.BESIDE_RIVAL: (_RESERVE, (Step.BESIDE_RIVAL_AGAIN, _CLOSER), _DONE),
+    Step.BESIDE_RIVAL_AGAIN: (_RESERVE, _RESERVE, _DONE),
     Step.WHOLE: (_DONE, _LAST, _DONE),
 }
 EVENTS = 3
 
 TABLE = torch.tensor(
     [
-        [following, *window, step == Step.BESIDE_RIVAL]
+        [following, *window, step in (Step.BESIDE_RIVAL, Step.BESIDE_RIVAL_AGAIN)]
         for step in Step
         for following, window in NEXT.get(step, (_DONE,) * EVENTS)
     ],
