@@ -18,15 +18,15 @@ if TYPE_CHECKING:
     from edge_tongue.api.evaluate import evaluate
     from edge_tongue.api.explain import Explainer
     from edge_tongue.api.export import export
+    from edge_tongue.api.import_model import import_model
     from edge_tongue.api.locate import locate
     from edge_tongue.api.predict import Predictor
     from edge_tongue.api.report_benchmarks import report_benchmarks
     from edge_tongue.api.train import train, train_chdnet, train_rwa
     from edge_tongue.api.train_locator import train_locator
+    from edge_tongue.api.verify import build, verify
     from edge_tongue.data.example import Columns
     from edge_tongue.runtime.predictor import Prediction
-    from edge_tongue.runtime.tools.build import build
-    from edge_tongue.runtime.tools.verify import verify
 
 __all__ = [
     "CheckFailed",
@@ -44,6 +44,7 @@ __all__ = [
     "demo",
     "evaluate",
     "export",
+    "import_model",
     "locate",
     "report_benchmarks",
     "train",
@@ -58,10 +59,9 @@ _MODULES = {
     "Explainer": "api.explain",
     "Prediction": "runtime.predictor",
     "Predictor": "api.predict",
-    "build": "runtime.tools.build",
+    "build": "api.verify",
     "train_chdnet": "api.train",
     "train_rwa": "api.train",
-    "verify": "runtime.tools.verify",
 }
 
 

@@ -1,5 +1,6 @@
 """Where the files that are not Python live."""
 
+from os import PathLike, fspath
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
@@ -9,4 +10,12 @@ _ROOT = _PACKAGE / "_files" if (_PACKAGE / "_files").is_dir() else _PACKAGE.pare
 RECIPES = _ROOT / "calibration"
 KITS = _ROOT / "export"
 RUNTIME = _PACKAGE / "runtime"
-LOCATOR = _PACKAGE / "weights" / "locator.onnx"
+WEIGHTS = _PACKAGE / "weights"
+"""A bundle, whose model is the built-in one."""
+LOCATOR = WEIGHTS / "locator.onnx"
+BUILT_IN = "signs"
+
+
+def model_folder(name: str | PathLike[str]) -> Path:
+    """``signs`` is the built-in model, unless a path has that name."""
+    return WEIGHTS if fspath(name) == BUILT_IN and not Path(name).exists() else Path(name)

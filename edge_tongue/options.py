@@ -26,7 +26,7 @@ def _whole(value: Any) -> int:
 def between(low: float, high: float) -> Rule:
     """Whole numbers if both ends are of type int."""
     whole = isinstance(low, int) and isinstance(high, int)
-    wording = f"a {'whole ' * whole}number from {low} to {high}"
+    wording = f"a {'whole ' * whole}number from {low:.10g} to {high:.10g}"
     return Rule(_whole if whole else float, lambda value: low <= value <= high, wording)
 
 

@@ -18,6 +18,7 @@ from edge_tongue.cli import main
 from edge_tongue.data.cache.store import cache_folder
 from edge_tongue.data.synthetic.dataset import draw_dataset
 from edge_tongue.runs.folder import load_run, save_run
+from tests.tables import TASKS, two_task_table
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
@@ -26,12 +27,25 @@ torch.set_num_threads(1)
 
 CLASSES = ["Gentleness", "Damp-heat", "Blood-stasis"]
 
+SMALL_RWA = {
+    "backbone": "test_resnet",
+    "size": 64,
+    "from_scratch": True,
+    "epochs": 20,
+    "learning_rate": 5e-3,
+}
+
 # By model: trains a small one on ``data`` into ``out``.
 TRAINERS = {
-    "rwa": lambda data, out: edge_tongue.train_rwa(
-        data, out, backbone="test_resnet", size=64, from_scratch=True, epochs=20, learning_rate=5e-3
-    ),
+    "rwa": lambda data, out: edge_tongue.train_rwa(data, out, **SMALL_RWA),
     "chdnet": lambda data, out: edge_tongue.train_chdnet(data, out),
+    "tasks": lambda data, out: edge_tongue.train_rwa(
+        two_task_table(data, out.with_name("signs.csv")),
+        out,
+        columns=edge_tongue.Columns(label=list(TASKS)),
+        chinese={"body": "舌色", "dark": "暗"},
+        **SMALL_RWA,
+    ),
 }
 
 

@@ -1,4 +1,4 @@
-"""Small tables of predictions."""
+"""Small tables of predictions and of labels."""
 
 import numpy as np
 
@@ -12,7 +12,9 @@ def table(truth, probabilities, task=None, attributes=None):
     task = task or Task("label", list("abcdefghi"[: rows.shape[1]]))
     status = np.where(np.isnan(rows[:, 0]), "no_tongue", "ok")
     attributes = rows[:, :0] if attributes is None else attributes
-    return Predictions([task], status, np.array(truth, int)[:, None], rows, attributes)
+    return Predictions(
+        [task], status, np.array(truth, int)[:, None], rows, attributes, rows[:, :1] > 0.9
+    )
 
 
 def answering(truth, answers, classes):
@@ -26,3 +28,21 @@ def tasks(classes=9, attributes=15):
     return [
         Task("label", names[:classes], names[:attributes], matrix.tolist() if attributes else [])
     ]
+
+
+TASKS = {
+    "body": {"Gentleness": "pale-red", "Damp-heat": "red", "Blood-stasis": "dark"},
+    "coating": {"Gentleness": "other", "Damp-heat": "yellow", "Blood-stasis": "other"},
+}
+
+
+def two_task_table(drawn, file):
+    """Labels the drawn photos for ``TASKS``. A quarter of the training rows lack each label."""
+    rows = ["image,body,coating,split"]
+    for number, photo in enumerate(sorted(drawn.glob("*/*/*.jpg"))):
+        split, cells = photo.parts[-3], [of[photo.parent.name] for of in TASKS.values()]
+        if split == "train" and number % 4 < 2:
+            cells[number % 4] = ""
+        rows.append(",".join([str(photo), *cells, split]))
+    file.write_text("\n".join(rows))
+    return file

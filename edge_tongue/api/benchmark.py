@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from edge_tongue.assets import model_folder
 from edge_tongue.data.example import Columns, Example, select, split_named
 from edge_tongue.data.labels.class_names import class_key
 from edge_tongue.data.labels.photo_names import has_photo_ending
@@ -32,11 +33,20 @@ def benchmark(
     engine: str = AUTO,
     columns: Columns | None = None,
 ) -> runtime.Benchmark:
-    """``data`` is a photo, a folder of any layout, or a label table; its test split, if it has one.
+    """Time a bundle beside its FP32 reference, and compare their answers on your photos.
 
     A model whose engine fails is named in the result's ``failed``, and the others are measured.
+
+    Args:
+        bundle: A folder that ``export`` wrote, or ``signs``.
+        data: A photo, a folder of any layout, or a label table. If it has a test split, only that
+            is used. By default, a drawn tongue is timed.
+        threads: How many one call may use.
+        runs: How many times each model is timed.
+        engine: ``auto``, ``tensorrt`` or ``onnxruntime``.
+        columns: How to read a label table.
     """
-    opened = Bundle(bundle)
+    opened = Bundle(model_folder(bundle))
     tasks = opened.manifest.tasks
     photos, labels = _labelled(Path(data), columns or Columns(), tasks) if data else ([], None)
     return runtime.benchmark(opened, photos, labels, threads, runs, engine)

@@ -36,10 +36,17 @@ def check(
     seed: int = 0,
     force: bool = False,
 ) -> Findings:
-    """Find all that is wrong with ``data`` (class folders or a label table), and change nothing.
+    """Find the problems in labelled photos that would stop or mislead training. It changes nothing.
 
-    ``report`` is the contact sheet to write, an .html file, or True for ``check.html``. The other
-    options are ``train``'s.
+    Args:
+        data: A folder of class folders, or a label table.
+        report: The contact sheet to write, an .html file, or True for ``check.html``.
+        attributes: A class-by-attribute table. For several tasks, a list of ``TASK=FILE``.
+        columns: How to read a label table.
+        locate: Look for the tongue in each photo. Turn it off for images that are cut out.
+        locator: Your own locator, from ``train_locator``.
+        seed: Seeds the split, as in training.
+        force: Replace an earlier contact sheet.
     """
     columns = columns or Columns()
     examples, missing = _read(Path(data), columns)

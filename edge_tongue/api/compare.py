@@ -5,13 +5,16 @@ from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
+import onnx
+
+from edge_tongue.api.predict import Predictor
 from edge_tongue.compiler.gating import quick_graph
 from edge_tongue.compiler.latency import in_onnx_runtime
 from edge_tongue.compiler.targets import TARGETS
 from edge_tongue.data.example import Columns, Example, evenly_spaced
 from edge_tongue.data.labels.read import read_examples, with_task_names
 from edge_tongue.data.retakes import Retake
-from edge_tongue.evaluation.answering import RunModel
+from edge_tongue.evaluation.answering import BundleModel, Model, RunModel
 from edge_tongue.evaluation.metrics import score
 from edge_tongue.evaluation.overlap import overlap
 from edge_tongue.evaluation.results import Plan
@@ -19,6 +22,8 @@ from edge_tongue.evaluation.retakes import RETAKEN_PHOTOS, changed_answers
 from edge_tongue.quantization.recipe import load_recipe
 from edge_tongue.runs.folder import load_run
 from edge_tongue.runs.run import Run
+from edge_tongue.runs.search import is_run
+from edge_tongue.runtime.engines.backends import ONNXRUNTIME
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.intervals import Estimate, paired_difference
 from edge_tongue.runtime.predictions import Predictions
@@ -94,7 +99,8 @@ def compare(
     """Compare runs by accuracy, stability on retakes, latency and size.
 
     Args:
-        runs: Two or more run folders. Differences are from the first.
+        runs: Two or more runs. With ``data``, bundles and ``signs`` too. Differences are from
+            the first.
         data: Class folders or a label table. By default, the runs' own photos.
         folds: Compare by cross-validation, in the same folds for each run. Folds that
             ``evaluate`` has trained already are used as they are.
@@ -103,71 +109,95 @@ def compare(
     """
     if len(runs) < 2:
         raise InputError("Give two runs or more. `edge-tongue evaluate` scores one.")
-    folders = list(map(Path, runs))
-    loaded = list(map(load_run, folders))
     plan = Plan(folds, seed=seed) if folds is not None else None
-    photos = _photos(loaded, Path(data) if data else None, columns, bool(plan))
-    unseen = photos
-    for run in loaded:
-        unseen = overlap(unseen, run.known_photos)[1]
+    entries = [_open(Path(name), needs_photos=bool(plan or not data)) for name in runs]
+    photos = unseen = _photos(entries, Path(data) if data else None, columns, bool(plan))
+    for entry in entries:
+        unseen = overlap(unseen, entry.run.known_photos)[1] if entry.run else unseen
     if not (plan or unseen):
         raise InputError(
             "Each photo was used by one of the runs. Give new ones with --data, or use --folds 5."
         )
 
-    names = list(photos[0].labels)
-    tasks: dict[str, list[Row]] = {name: [] for name in names}
+    tasks: dict[str, list[Row]] = {}
     first: dict[str, Predictions] = {}
-    for folder, run, (ms, mb) in zip(folders, loaded, _costs(loaded), strict=True):
-        own, model = [task.name for task in run.tasks], RunModel(run)
-        if plan:
-            answers = Predictions.joined(
-                cross_validate(run, folder, with_task_names(photos, own), plan).tables
-            )
-        else:
-            answers = model.answer(with_task_names(unseen, own)).predictions
-        retaken = with_task_names(evenly_spaced(unseen, RETAKEN_PHOTOS), own)
-        plain, booth, phone = (
-            model.answer(retaken, r).predictions.by_task()
-            for r in (None, Retake("booth"), Retake("phone"))
+    for entry, cost in zip(entries, _costs(entries), strict=True):
+        answers, changes = _answers(entry, photos, unseen, plan), _changes(entry, unseen)
+        for name in photos[0].labels:
+            own = name if name in answers else next(iter(answers))
+            if len((known := answers[own]).correct):
+                gains = known.correct.astype(int) - first.setdefault(name, known).correct
+                gain, scores = paired_difference(gains) if name in tasks else None, score(known)
+                figures = scores.accuracy, scores.balanced_accuracy, gain
+                tasks.setdefault(name, []).append(
+                    Row(str(entry.folder), *figures, *changes[own], *cost)
+                )
+    return Compared(len(photos if plan else unseen), plan, tasks, hardware())
+
+
+@dataclass(frozen=True)
+class _Entry:
+    folder: Path
+    model: Model
+    run: Run | None
+    graph: onnx.ModelProto | None
+    """The classifier as it would ship. None if it cannot be exported."""
+
+    @property
+    def task_names(self) -> list[str]:
+        return [task.name for task in self.model.tasks]
+
+
+def _open(folder: Path, needs_photos: bool) -> _Entry:
+    if is_run(folder):
+        run, recipe = load_run(folder), load_recipe("mobile")
+        fits = not run.model.why_not_exportable()
+        return _Entry(
+            folder,
+            RunModel(run),
+            run,
+            quick_graph(run, TARGETS["mobile"], recipe) if fits else None,
         )
-        for name, task in zip(names, with_task_names(photos[:1], own)[0].labels, strict=True):
-            known = answers.by_task()[task]
-            if len(known.correct):
-                scores, reference = score(known), first.setdefault(name, known)
-                gain = (
-                    paired_difference(known.correct.astype(int) - reference.correct)
-                    if tasks[name]
-                    else None
-                )
-                in_booth, by_phone = (
-                    changed_answers(plain[task], after[task]) for after in (booth, phone)
-                )
-                tasks[name].append(
-                    Row(
-                        str(folder),
-                        scores.accuracy,
-                        scores.balanced_accuracy,
-                        gain,
-                        in_booth,
-                        by_phone,
-                        ms,
-                        mb,
-                    )
-                )
-    return Compared(
-        len(photos if plan else unseen),
-        plan,
-        {n: rows for n, rows in tasks.items() if rows},
-        hardware(),
+    predictor = Predictor(folder, threads=1, engine=ONNXRUNTIME)
+    if needs_photos:
+        raise InputError(
+            f"{folder} keeps nothing of its photos. Give --data with photos that it has not seen, "
+            "and leave out --folds."
+        )
+    (graph,) = predictor.manifest.find("classify", predictor.manifest.precision)
+    classifier = onnx.load_from_string(predictor.bundle.read(graph.file))
+    return _Entry(folder, BundleModel(predictor), None, classifier)
+
+
+def _answers(
+    entry: _Entry, photos: list[Example], unseen: list[Example], plan: Plan | None
+) -> dict[str, Predictions]:
+    if not (plan and entry.run):
+        return entry.model.answer(with_task_names(unseen, entry.task_names)).predictions.by_task()
+    folds = cross_validate(entry.run, entry.folder, with_task_names(photos, entry.task_names), plan)
+    return Predictions.joined(folds.tables).by_task()
+
+
+def _changes(
+    entry: _Entry, unseen: list[Example]
+) -> dict[str, tuple[Estimate | None, Estimate | None]]:
+    """By task, the changed answers in the same booth and with another phone."""
+    photos = with_task_names(evenly_spaced(unseen, RETAKEN_PHOTOS), entry.task_names)
+    plain, booth, phone = (
+        entry.model.answer(photos, retake).predictions.by_task()
+        for retake in (None, Retake("booth"), Retake("phone"))
     )
+    return {
+        task: (changed_answers(before, booth[task]), changed_answers(before, phone[task]))
+        for task, before in plain.items()
+    }
 
 
 def _photos(
-    runs: list[Run], data: Path | None, columns: Columns | None, by_subject: bool
+    entries: list[_Entry], data: Path | None, columns: Columns | None, by_subject: bool
 ) -> list[Example]:
     """With their labels for the tasks that all the runs have."""
-    names = [[task.name for task in run.tasks] for run in runs]
+    names = [entry.task_names for entry in entries]
     single = all(len(own) == 1 for own in names)
     shared = [name for name in names[0] if single or all(name in own for own in names)]
     if not shared:
@@ -175,6 +205,7 @@ def _photos(
     if data:
         examples = read_examples(data, columns, by_subject, shared)
     else:
+        runs = [entry.run for entry in entries if entry.run]
         own = (with_task_names(run.examples, shared) if single else run.examples for run in runs)
         by_photo: dict[object, Example] = {}
         for number, examples in enumerate(own):
@@ -189,14 +220,7 @@ def _photos(
     return [example for example in kept if any(example.labels.values())]
 
 
-def _costs(runs: list[Run]) -> list[tuple[float | None, float | None]]:
-    """Each run's milliseconds and megabytes, from one interleaved timing."""
-    exportable = {n: run for n, run in enumerate(runs) if not run.model.why_not_exportable()}
-    graphs = [
-        quick_graph(run, TARGETS["mobile"], load_recipe("mobile")) for run in exportable.values()
-    ]
-    costs = {
-        n: (ms, graph.ByteSize() / 1e6)
-        for n, graph, ms in zip(exportable, graphs, in_onnx_runtime(graphs), strict=True)
-    }
-    return [costs.get(number, (None, None)) for number in range(len(runs))]
+def _costs(entries: list[_Entry]) -> list[tuple[float | None, float | None]]:
+    """Each one's milliseconds and megabytes, from one interleaved timing."""
+    times = iter(in_onnx_runtime([entry.graph for entry in entries if entry.graph]))
+    return [(next(times), e.graph.ByteSize() / 1e6) if e.graph else (None, None) for e in entries]

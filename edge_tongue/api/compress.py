@@ -15,8 +15,9 @@ from edge_tongue.compression.search import LARGEST_SHIFT, MORE_CHANGED, Goal, Se
 from edge_tongue.compression.students import Students
 from edge_tongue.report.pages import render
 from edge_tongue.report.tradeoff_plot import tradeoff
-from edge_tongue.runs.folder import RUN_FOLDER, load_run, newest_run, save_run
+from edge_tongue.runs.folder import RUN_FOLDER, load_run, save_run
 from edge_tongue.runs.run import Run
+from edge_tongue.runs.search import newest_run
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.image.files import find_photos
 from edge_tongue.runtime.outcomes import labelled

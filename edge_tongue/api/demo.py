@@ -1,4 +1,4 @@
-"""The whole road on drawn tongues, with no data and no network."""
+"""Every step, on drawn tongues, with no data and no network."""
 
 from __future__ import annotations
 
@@ -47,7 +47,12 @@ class Demo:
 
 
 def demo(out: str | PathLike[str] = "demo", *, force: bool = False) -> Demo:
-    """Write ``data``, ``run`` and ``bundle`` under ``out``."""
+    """Draw tongues, train on them, export the model, and predict and benchmark with it.
+
+    Args:
+        out: The folder in which ``data``, ``run`` and ``bundle`` are written.
+        force: Replace an earlier demo at ``out``.
+    """
     out = Path(out)
     log.info("Drawing tongues for the %s.", SYNTHETIC)
     with write_folder(out, _FOLDER, force) as folder:
@@ -56,7 +61,7 @@ def demo(out: str | PathLike[str] = "demo", *, force: bool = False) -> Demo:
         )
         draw_dataset(folder / "data", _PER_CLASS)
     trained = train_rwa(
-        out / "data", out / "run", size=96, from_scratch=True, epochs=8, learning_rate=1e-3
+        out / "data", out / "run", size=96, from_scratch=True, epochs=5, learning_rate=1e-3
     )
     exported = export(trained.run, target="mobile", out=out / "bundle")
     with Predictor(exported.bundle) as predictor:

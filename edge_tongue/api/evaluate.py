@@ -7,7 +7,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from edge_tongue.api.predict import Predictor, is_run
+from edge_tongue.api.predict import Predictor
+from edge_tongue.assets import model_folder
 from edge_tongue.data.example import Columns, Example, evenly_spaced, select
 from edge_tongue.data.labels.read import read_examples
 from edge_tongue.evaluation.answering import BundleModel, Model, RunModel
@@ -17,6 +18,7 @@ from edge_tongue.evaluation.results import Evaluation, Plan, evaluate_tasks, pos
 from edge_tongue.evaluation.retakes import RETAKEN_PHOTOS, measure_retakes
 from edge_tongue.report import mistakes as mistake_files
 from edge_tongue.report.destination import Destination, default_pages
+from edge_tongue.runs.search import is_run
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.predictions import Predictions
 
@@ -46,7 +48,7 @@ def evaluate(
     """Score a run or a bundle, or cross-validate a run's settings.
 
     Args:
-        model: A run or a bundle.
+        model: A run, a bundle or ``signs``.
         data: Class folders or a label table. By default, the run's own photos.
         split: ``train``, ``val``, ``test`` or ``all``. By default ``test`` if the photos have
             splits, but ``all`` with ``unseen`` or for a cross-validation.
@@ -112,7 +114,9 @@ def evaluate(
     html = evaluation_page(result, run, data=source and source.resolve().name, **page)
     words = [source.resolve().stem] if source else []
     return destination.write(
-        html, result, default_pages(folder, *words, result.plan.order if result.plan else split)
+        html,
+        result,
+        default_pages(model_folder(model), *words, result.plan.order if result.plan else split),
     )
 
 
@@ -166,7 +170,7 @@ def _cross_validated(
         **first,
         tasks=tasks,
         split="",
-        engine=RunModel.engine,
+        engine=run.model.engine,
         note=run.note,
         unreadable=unreadable,
         plan=plan,

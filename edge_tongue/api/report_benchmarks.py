@@ -25,7 +25,12 @@ class Reported:
 def report_benchmarks(
     page: str | PathLike[str], benchmarks: Sequence[str | PathLike[str]]
 ) -> Reported:
-    """Add a section for each file to ``page``. Those that it has already are kept."""
+    """Add benchmarks from devices to an export's report. Those that it has already are kept.
+
+    Args:
+        page: The report that ``export`` wrote.
+        benchmarks: Files that hold the output of ``benchmark --json``.
+    """
     results = {str(file): _read(Path(file)) for file in benchmarks}
     add_devices(Path(page), results)
     return Reported(Path(page), [result.hardware for result in results.values()])

@@ -15,6 +15,7 @@ from edge_tongue.cli import (
     demo,
     evaluate,
     export,
+    import_model,
     locate,
     predict,
     report,
@@ -26,7 +27,7 @@ from edge_tongue.models.registry import MODELS
 from edge_tongue.runtime.errors import EdgeTongueError, InputError
 
 _TRAIN_EXTRA = {
-    *("onnx", "onnx_ir", "onnxscript", "pywt", "safetensors"),
+    *("onnxscript", "pywt", "safetensors"),
     *("scipy", "sklearn", "timm", "torch", "torchvision"),
 }
 
@@ -51,6 +52,7 @@ for model in MODELS:
     training.command(model)(train.command_for(model))
 training.command("locator")(train_locator.command)
 app.add_typer(training, name="train")
+app.command("import")(import_model.command)
 for module in (
     demo,
     check,

@@ -14,7 +14,7 @@ from typer import Argument, Exit, Option
 from edge_tongue.options import options_of
 from edge_tongue.runtime.errors import InputError, ReportNotWritten
 
-Bundle = Annotated[Path, Argument(help="A folder written by export.", show_default=False)]
+Bundle = Annotated[Path, Argument(help="A folder written by export, or signs.", show_default=False)]
 Data = Annotated[Path, Argument(help="A folder of class folders, or a label table.")]
 NewestRun = Annotated[Path | None, Argument(help="By default, the newest under runs/.")]
 Moved = Annotated[Path | None, Option(help="Where the run's photos have moved to.")]
@@ -28,8 +28,17 @@ Attributes = Annotated[
     list[str] | None,
     Option(help="A class-by-attribute table. For several tasks, TASK=FILE; repeat it."),
 ]
+Chinese = Annotated[
+    list[str] | None,
+    Option(metavar="NAME=中文", help="A task's or class's name in Chinese. Repeat it."),
+]
 Values = dict[str, Any]
 Locator = Annotated[Path | None, Option(help="Your own locator, from `train locator`.")]
+
+
+def pairs(options: list[str] | None) -> dict[str, str]:
+    """Of an option that is repeated as ``NAME=VALUE``."""
+    return dict(option.partition("=")[::2] for option in options or ())
 
 
 def with_options(**groups: type) -> Callable[[Callable[..., None]], Callable[..., None]]:

@@ -20,10 +20,7 @@ def command_for(model: str) -> Callable[..., None]:
         settings: common.Values,
         columns: common.Values,
         attributes: common.Attributes = None,
-        chinese: Annotated[
-            list[str] | None,
-            Option(metavar="NAME=中文", help="A task's or class's name in Chinese. Repeat it."),
-        ] = None,
+        chinese: common.Chinese = None,
         locator: common.Locator = None,
         from_run: Annotated[
             Path | None,
@@ -45,7 +42,7 @@ def command_for(model: str) -> Callable[..., None]:
             out,
             columns=Columns(**columns),
             attributes=attributes,
-            chinese=dict(pair.partition("=")[::2] for pair in chinese or ()),
+            chinese=common.pairs(chinese),
             locator=locator,
             from_run=from_run,
             skip_missing=skip_missing,

@@ -36,10 +36,10 @@ def write_bundle(
     files = {graph.file: model.SerializeToString() for graph, model in graphs.items()}
     files |= target.kit(manifest)
     files["README.md"] += _summary(manifest).encode()
-    manifest = _add(folder, manifest, files)
+    manifest = add_files(folder, manifest, files)
     # The vectors' answers come from the bundle itself, read back as any user would read it.
-    manifest = _add(folder, manifest, self_test_files(folder, target.tolerance))
-    return _add(folder, manifest, pack(Bundle(folder)))
+    manifest = add_files(folder, manifest, self_test_files(folder, target.tolerance))
+    return add_files(folder, manifest, pack(Bundle(folder)))
 
 
 def _summary(manifest: Manifest) -> str:
@@ -47,7 +47,8 @@ def _summary(manifest: Manifest) -> str:
     return "\n## This model\n\n" + "".join(f"- {line}\n" for line in manifest.summary)
 
 
-def _add(folder: Path, manifest: Manifest, files: Mapping[str, bytes]) -> Manifest:
+def add_files(folder: Path, manifest: Manifest, files: Mapping[str, bytes]) -> Manifest:
+    """Write ``files``, and the manifest with their checksums added."""
     checksums = dict(manifest.checksums)
     large = {digest: name for name, digest in checksums.items() if name.endswith(".onnx")}
     for name, content in files.items():

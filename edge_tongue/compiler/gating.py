@@ -98,7 +98,10 @@ def gate_run(
 
 def float_graphs(run: Run, target: Target) -> tuple[onnx.ModelProto, onnx.ModelProto]:
     """The classifier in FP32, and the reference, which has all of the model's outputs."""
-    reference = target.lower(to_onnx(run.model, {"crop": _blank_crop(run)}))
+    if run.model.graph:
+        reference = target.lower(onnx.load_from_string(run.model.graph))
+    else:
+        reference = target.lower(to_onnx(run.model, {"crop": _blank_crop(run)}))
     return with_outputs(reference, {"probabilities", "attributes"}), reference
 
 

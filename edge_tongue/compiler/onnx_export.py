@@ -38,7 +38,11 @@ def to_onnx(module: nn.Module, inputs: Mapping[str, Tensor]) -> onnx.ModelProto:
             dynamo=True,
             verbose=False,
         ).model
-    # The exporter writes source paths and stack traces into the metadata.
+    return portable(model)
+
+
+def portable(model: ir.Model) -> onnx.ModelProto:
+    """Without the source paths and stack traces that exporters write into the metadata."""
     ClearMetadataAndDocStringPass()(model)
     graph = model.graph
     for value in (

@@ -37,10 +37,8 @@ class Model(Protocol):
 
 
 class RunModel:
-    engine = "PyTorch FP32"
-
     def __init__(self, run: "Run") -> None:
-        self.run, self.note = run, run.note
+        self.run, self.note, self.engine = run, run.note, run.model.engine
         self.tasks: Sequence[Task] = run.tasks
 
     def answer(self, examples: list[Example], retake: Retake | None = None) -> Answers:

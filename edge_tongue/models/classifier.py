@@ -32,6 +32,11 @@ class Classifier(nn.Module):
     no download. A model that is trained by gradient descent extends ``Network`` instead.
     """
 
+    engine = "PyTorch FP32"
+    """What computes its answers."""
+    graph: bytes | None = None
+    """The stage in ONNX, for a model that needs no exporting."""
+
     def __init__(self, config: Any, tasks: Sequence[Task]) -> None:
         super().__init__()
         self.config, self.tasks = config, list(tasks)

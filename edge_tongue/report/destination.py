@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
 
+from edge_tongue.assets import BUILT_IN, WEIGHTS
 from edge_tongue.runtime.errors import InputError, ReportNotWritten
 from edge_tongue.runtime.output import check_file, write_file, write_numbered
 from edge_tongue.runtime.own_files import is_bundle
@@ -63,6 +64,8 @@ class Destination:
 
 def default_pages(model: Path, *words: str) -> list[Path]:
     """``report-WORDS.html`` in a run or beside a bundle, and then in the current folder."""
+    if model == WEIGHTS:
+        return default_pages(Path(BUILT_IN), *words)[1:]
     name, with_owner = (
         "-".join(word[:_LONGEST_WORD] for word in (*owner, "report", *words)) + ".html"
         for owner in ([], [model.resolve().name])

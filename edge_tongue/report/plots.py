@@ -16,6 +16,8 @@ from PIL import Image
 from edge_tongue.runtime.tools.benchmark import Timing
 
 COLOURS = ("#6b7785", "#0f766e", "#b45309", "#6d28d9", "#be123c")
+_TINT = (0, 230, 255)  # no tongue has this colour
+_WEAK_MAP, _MAP_SIDE = 0.25, 352
 _BANDS = ("LL: smooth", "LH: horizontal detail", "HL: vertical detail", "HH: diagonal detail")
 
 
@@ -60,21 +62,26 @@ def jpeg(picture: Image.Image) -> str:
     return data_address(file.getvalue(), "image/jpeg")
 
 
+def class_map(crop: np.ndarray, values: np.ndarray) -> str:
+    """The crop, tinted where ``values`` (h, w) are highest. A weak map stays faint."""
+    share = (values / max(values.max(), _WEAK_MAP)).astype(np.float32)
+    size = (_MAP_SIDE, _MAP_SIDE)
+    smooth = np.asarray(Image.fromarray(share).resize(size, Image.Resampling.BICUBIC)).clip(0, 1)
+    picture = Image.fromarray(crop).resize(size, Image.Resampling.BICUBIC)
+    picture.paste(_TINT, mask=Image.fromarray((150 * smooth).astype(np.uint8)))
+    return jpeg(picture)
+
+
 def attention(crop: np.ndarray, masks: np.ndarray) -> str:
-    """The crop beside ``masks`` (4, h, w). Each has its own scale, or one band would hide all."""
-    first, *others = Figure(figsize=(10, 3.1), layout="constrained").subplots(1, 1 + len(_BANDS))
+    """The crop beside ``masks`` (4, h, w), all on one scale from 0 to 1."""
+    figure = Figure(figsize=(10, 2.4), layout="constrained")
+    first, *others = figure.subplots(1, 1 + len(_BANDS))
     first.imshow(crop)
-    first.set_title("The crop", fontsize=10)
-    first.set_axis_off()
-    first.set_anchor("S")
-    for axes, title, mask in zip(others, _BANDS, masks, strict=True):
-        inner = mask[1:-1, 1:-1]  # the rim shows the convolution's padding, and would set the scale
-        image = axes.imshow(
-            mask, "magma", vmin=inner.min(), vmax=inner.max(), interpolation="bilinear"
-        )
-        axes.figure.colorbar(image, ax=axes, location="bottom", shrink=0.9).locator.set_params(
-            nbins=3
-        )
+    for axes, mask in zip(others, masks, strict=True):
+        # The rim shows only the convolution's padding.
+        image = axes.imshow(mask[1:-1, 1:-1], "magma", vmin=0, vmax=1, interpolation="bilinear")
+    for axes, title in zip((first, *others), ("The crop", *_BANDS), strict=True):
         axes.set_title(title, fontsize=10)
         axes.set_axis_off()
+    figure.colorbar(image, ax=others, shrink=0.8)
     return svg(first)

@@ -19,11 +19,13 @@ import onnx
 import safetensors.torch
 from safetensors import SafetensorError
 
+from edge_tongue.assets import BUILT_IN, WEIGHTS, model_folder
 from edge_tongue.data.example import Example
 from edge_tongue.models.decision import Calibration, Familiarity
-from edge_tongue.models.registry import MODELS
+from edge_tongue.models.registry import ALL_MODELS
 from edge_tongue.runs import migrations
 from edge_tongue.runs.run import Run
+from edge_tongue.runs.search import RUN, is_run
 from edge_tongue.runtime.bundle import checksum
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.manifest import check_version
@@ -31,7 +33,7 @@ from edge_tongue.runtime.output import FolderKind
 from edge_tongue.runtime.pipeline import Preprocessing
 from edge_tongue.runtime.task import Task
 
-RUN, _DATA, _LOCATOR = "run.json", "data.json", "locator.onnx"
+_DATA, _LOCATOR = "data.json", "locator.onnx"
 _WEIGHTS, _TEACHER = "model.safetensors", "teacher.safetensors"
 RUN_FOLDER = FolderKind(RUN, (_WEIGHTS, _DATA, _LOCATOR, _TEACHER, "fold-*.npz"))
 _DAMAGE = (
@@ -68,7 +70,12 @@ def save_run(run: Run, folder: Path) -> None:
 
 
 def load_run(folder: Path) -> Run:
-    if not (folder / RUN).is_file():
+    if model_folder(folder) == WEIGHTS:
+        raise InputError(
+            f"{BUILT_IN} is the built-in model. It is compressed already, and comes without its "
+            "photos. Give a run from `edge-tongue train` or `edge-tongue import`."
+        )
+    if not is_run(folder):
         raise InputError(
             f"{folder} is not a classifier's run: there is no {folder / RUN}. "
             "Runs are written by `edge-tongue train`."
@@ -85,7 +92,7 @@ def load_run(folder: Path) -> Run:
         return content
 
     def load(part: dict[str, Any], file: str) -> Run:
-        entry = MODELS[part.get("model", described["model"])]
+        entry = ALL_MODELS[part.get("model", described["model"])]
         model = entry.load()(entry.config(**part["config"]), tasks).eval()
         preprocessing = Preprocessing(**part["preprocessing"])
         model.load_state_dict(migrations.migrate_weights(safetensors.torch.load(read(file))))
@@ -114,14 +121,6 @@ def load_run(folder: Path) -> Run:
     except _DAMAGE as error:
         raise InputError(f"The run {folder} is damaged: {current}: {error}") from error
     return replace(run, teacher=teacher, calibration=calibration, familiarity=familiarity)
-
-
-def newest_run(parent: Path = Path("runs")) -> Path:
-    """The run under ``parent`` that finished last. One still being written is hidden."""
-    found = [path for path in parent.rglob(RUN) if not path.parent.name.startswith(".")]
-    if not found:
-        raise InputError(f"There is no run under {parent}/. Name one, or run `edge-tongue train`.")
-    return max(found, key=lambda path: path.stat().st_mtime_ns).parent
 
 
 def _json(document: object) -> bytes:

@@ -12,9 +12,8 @@ from edge_tongue.runtime.manifest import Manifest
 class TorchEngine:
     """The classify stage, with all of the model's outputs."""
 
-    name = "PyTorch FP32"
-
     def __init__(self, run: Run) -> None:
+        self.name = run.model.engine
         self._run, size = run, run.preprocessing.size
         self.input_shapes: Mapping[str, tuple[int, ...]] = {"crop": (1, size, size, 3)}
 
@@ -28,9 +27,14 @@ class TorchEngine:
 class TorchTracker(TorchEngine):
     """The track stage."""
 
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        assert run.tracker
+        self._tracker, inputs = run.tracker, run.tracker.example_inputs(run.preprocessing.size)
+        self.input_shapes = {name: tuple(value.shape) for name, value in inputs.items()}
+
     def run(self, inputs: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
-        assert self._run.tracker
-        outputs = self._run.tracker(**{name: torch.tensor(value) for name, value in inputs.items()})
+        outputs = self._tracker(**{name: torch.tensor(value) for name, value in inputs.items()})
         return {name: value.numpy() for name, value in outputs.items()}
 
 

@@ -17,7 +17,7 @@ from edge_tongue.data.labels.tasks import label_indices
 from edge_tongue.data.retakes import Retake
 from edge_tongue.models.classifier import Classifier
 from edge_tongue.models.decision import Calibration, Decision, Familiarity
-from edge_tongue.models.registry import MODELS
+from edge_tongue.models.registry import ALL_MODELS
 from edge_tongue.models.tracker import Tracker
 from edge_tongue.progress import track
 from edge_tongue.runtime.errors import InputError
@@ -49,7 +49,7 @@ class Run:
     @property
     def name(self) -> str:
         return next(
-            name for name, entry in MODELS.items() if type(self.model.config) is entry.config
+            name for name, entry in ALL_MODELS.items() if type(self.model.config) is entry.config
         )
 
     @property
@@ -101,8 +101,8 @@ class Run:
         return Crops(examples, self.preprocessing, self.locator, regions, retake)
 
     def outputs(self, crops: CropSet) -> Outputs:
-        """PyTorch's, in FP32: what every export is compared with."""
-        batches = track(batched(crops, _BATCH), "Running PyTorch", math.ceil(len(crops) / _BATCH))
+        """The model's own, in FP32: what every export is compared with."""
+        batches = track(batched(crops, _BATCH), "Running the model", math.ceil(len(crops) / _BATCH))
         return stacked(map(self.classify, batches))
 
     @torch.no_grad()

@@ -15,8 +15,10 @@ SOFTWARE = "edge-tongue"
 """The value of the ``Software`` text chunk in every PNG that a command writes."""
 
 CSV_COLUMNS = ("path", "status", "label", "message", "x0", "y0", "x1", "y1")
+LOCATION_COLUMNS = ("path", "status", "message", "x0", "y0", "x1", "y1")
+_OTHER_COLUMNS = ("sure", "coating_share", "length_to_width")
 _MISTAKES = ["path", "task", "label", "predicted", "probability"]
-_CSV_PREFIXES = ("probability:", "attribute:", "label:", "sure:")
+_CSV_PREFIXES = ("probability:", "attribute:", "label:", "sure:", "L:", "a:", "b:")
 _OS_FILES = {".DS_Store", "Thumbs.db", "desktop.ini", "__pycache__"}
 _END = 1 << 16  # bytes read from each end of a file
 
@@ -35,7 +37,9 @@ def is_own_file(path: Path) -> bool:
         return f"<footer>{NOTICE}".encode() in end
     line = start.decode("utf-8-sig", "replace").replace("\0", "").splitlines()[:1]
     header = next(csv.reader(line), [])
-    known = (name in (*CSV_COLUMNS, "sure") or name.startswith(_CSV_PREFIXES) for name in header)
+    known = (
+        name in CSV_COLUMNS + _OTHER_COLUMNS or name.startswith(_CSV_PREFIXES) for name in header
+    )
     return header == _MISTAKES or (header[:2] == ["path", "status"] and all(known))
 
 

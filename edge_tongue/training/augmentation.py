@@ -130,10 +130,9 @@ def _blurred(image: Tensor) -> Tensor:
 
 def _quantized_in_blocks(luma: Tensor, strength: float) -> Tensor:
     """As JPEG does: an 8 × 8 DCT, whose higher frequencies are rounded in larger steps."""
-    k, blocks = torch.arange(8.0, device=luma.device), luma.shape[2] // 8
+    k, size = torch.arange(8.0, device=luma.device), luma.shape[2]
     dct = F.normalize(torch.cos((2 * k + 1) * k[:, None] * math.pi / 16))
-    dct = torch.block_diag(*[dct] * blocks)
-    steps = 0.01 + _uniform(luma, 0, strength) ** 2 * (4 + 2.2 * (k + k[:, None])).repeat(
-        blocks, blocks
-    )
+    dct = torch.block_diag(*[dct] * (size // 8), torch.eye(size % 8, device=luma.device))
+    frequency = torch.arange(size, device=luma.device) % 8
+    steps = 0.01 + _uniform(luma, 0, strength) ** 2 * (4 + 2.2 * (frequency + frequency[:, None]))
     return dct.T @ ((dct @ luma @ dct.T / steps).round() * steps) @ dct

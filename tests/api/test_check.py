@@ -9,6 +9,8 @@ from PIL import Image, ImageOps
 import edge_tongue
 from edge_tongue import Columns, InputError
 from edge_tongue.data.audit import fingerprints, thumbnails
+from edge_tongue.data.labels.read import read_examples
+from edge_tongue.models.rwa.config import RWAConfig
 from edge_tongue.report import contact_sheet
 from edge_tongue.runtime.bundle import MANIFEST_CHECKSUM
 from edge_tongue.training.data import photo_groups, prepare, split_examples
@@ -21,6 +23,10 @@ SOUND = [f"{n}.jpg,{'ab'[n % 2]},{split},p{n}" for n, split in enumerate(["train
     "10.jpg,a,test,p10",
     "11.jpg,b,test,p11",
 ]
+
+
+def split(data, seed=0):
+    return split_examples(read_examples(data, by_subject=True), seed, lambda draft: None)
 
 
 @pytest.fixture(scope="module")
@@ -128,30 +134,30 @@ def test_the_page_pictures_a_few_names_the_rest_and_keeps_text_text(table, tmp_p
 def test_drawn_splits_and_folds_keep_near_duplicates_together(seed, table):
     rows = [f"{n}.jpg,{'ab'[n % 2]}" for n in range(5, 12)] + ["mirrored.png,a"]
     path = table(rows, "image,label")
-    examples = split_examples(path, Columns(), seed)
+    examples = split(path, seed)
     assert examples[5].split == examples[7].split
     groups = np.array(list(photo_groups(examples).values()))
     assert groups[5] == groups[7] and len(set(groups)) == 7
-    foretold = edge_tongue.check(path, seed=seed).split_counts
-    for split, counts in foretold.items():
-        assert counts == Counter(example.label for example in examples if example.split == split)
+    predicted = edge_tongue.check(path, seed=seed).split_counts
+    for name, counts in predicted.items():
+        assert counts == Counter(example.label for example in examples if example.split == name)
 
 
 def test_a_given_leak_is_closed_on_the_side_of_training(table, caplog):
     leaks = ["mirrored.png,a,train,", "12.jpg,b,train,P9", "13.jpg,b,val,p11"]
-    examples = split_examples(table(SOUND + leaks), Columns(), 0)
-    assert examples == split_examples(table(SOUND), Columns(), 0)
+    examples = split(table(SOUND + leaks))
+    assert examples == split(table(SOUND))
     assert "2 of train and 1 of val" in caplog.text
 
 
 def test_a_class_that_leaks_whole_is_named(table):
     with pytest.raises(InputError, match=r'labelled "c" shares its subject .*12\.jpg and .*11'):
-        split_examples(table([*SOUND, "12.jpg,c,train,p11"]), Columns(), 0)
+        split(table([*SOUND, "12.jpg,c,train,p11"]))
 
 
 def test_training_names_all_unreadable_photos(table):
     with pytest.raises(InputError, match=r"torn\.jpg.*\n.*empty\.jpg"):
-        split_examples(table([*SOUND, "torn.jpg,a,train,", "empty.jpg,a,test,"]), Columns(), 0)
+        split(table([*SOUND, "torn.jpg,a,train,", "empty.jpg,a,test,"]))
 
 
 def test_no_photo_enters_a_bundle(table, tmp_path):
@@ -167,10 +173,9 @@ def test_no_photo_enters_a_bundle(table, tmp_path):
         ([*SOUND, "lawn.png,c,train,", "12.jpg,c,test,"], 'training photo is labelled "c"'),
     ],
 )
-def test_a_check_foretells_the_very_error_of_training(rows, words, table):
+def test_a_check_reports_the_error_that_training_would_give(rows, words, table):
     with pytest.raises(InputError, match=words) as stop:
-        examples = split_examples(table(rows), Columns(), 0)
-        prepare(examples, sorted({example.label for example in examples}), 64, True, None)
+        prepare(split(table(rows)), RWAConfig(size=64), None)
     assert edge_tongue.check(table(rows)).obstacles == [str(stop.value)]
 
 
@@ -185,5 +190,5 @@ def test_a_stray_label_among_constitutions_fails_unless_it_has_a_matrix(table, t
 
 def test_the_copy_of_a_photo_that_is_left_out_is_not_trained_on_either(table):
     rows = ["0.jpg,a,train,p10", *SOUND[1:], "again.jpg,a,,"]
-    splits = {e.path.name: e.split for e in split_examples(table(rows), Columns(), 0)}
+    splits = {e.path.name: e.split for e in split(table(rows))}
     assert "0.jpg" not in splits and splits["again.jpg"] == "test"

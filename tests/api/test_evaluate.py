@@ -10,6 +10,7 @@ import edge_tongue
 from edge_tongue import InputError
 from edge_tongue.data.cache.crops import Crops
 from edge_tongue.models.chdnet import fit as chdnet_fit
+from edge_tongue.models.chdnet import network as chdnet_network
 from tests.cutouts import cutouts, write_cutouts
 
 SMALL = {"maps": 2, "bits": 4}
@@ -56,7 +57,7 @@ def test_two_classes_get_sensitivity_and_specificity(run, tmp_path):
 
 def test_a_bundle_and_its_run_agree(run_of, export_of, drawn):
     of_run, of_bundle = (
-        edge_tongue.evaluate(model, drawn, positive="湿热质")
+        edge_tongue.evaluate(model, drawn, positive="湿热质", retakes=3)
         for model in (run_of("rwa"), export_of("rwa", "mobile").bundle)
     )
     assert of_run.positive == of_bundle.positive == "Damp-heat"
@@ -98,7 +99,8 @@ def test_filters_grid_and_threshold_never_see_a_folds_test_photos(data, tmp_path
             seen.append((name, {crop.tobytes() for crop in crops}))
             return function(extractor, crops, *rest)
 
-        monkeypatch.setattr(chdnet_fit, name, watched)
+        for module in (chdnet_fit, chdnet_network):
+            monkeypatch.setattr(module, name, watched, raising=False)
 
     watch("learn_filters")
     watch("extract")
@@ -121,11 +123,10 @@ def test_more_classes_are_each_set_against_the_rest_and_a_bad_photo_is_wrong(run
     assert 0.5 < result.detection[1].sensitivity.value <= 7 / 8
 
 
-def test_what_cannot_be_cross_validated_says_so(run, run_of, bundle, data, tmp_path):
+def test_what_cannot_be_cross_validated_says_so(run, bundle, data, tmp_path):
     shutil.copytree(data / "normal", tmp_path / "normal")
     for model, options, message in [
-        (run_of("rwa"), {}, "offered for chdnet and not for rwa"),
-        (bundle, {}, "A bundle cannot be trained again"),
+        (bundle, {}, "cross-validation need its run"),
         (run, {"data": tmp_path}, "two classes"),
         (run, {"positive": "well"}, 'must be one of "<ill>", "normal"'),
         (run, {"report": tmp_path / "labels.csv"}, "ends in .html"),
@@ -152,5 +153,5 @@ def test_crops_stay_on_disk_until_their_batch_is_due(run_of, monkeypatch):
         return crop
 
     monkeypatch.setattr(Crops, "__getitem__", watched)
-    edge_tongue.evaluate(run, split="train", report=False)
+    edge_tongue.evaluate(run, split="train", report=False, retakes=0)
     assert len(most) == 72 and max(most) <= 16

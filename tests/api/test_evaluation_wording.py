@@ -6,8 +6,13 @@ import pytest
 import edge_tongue
 from edge_tongue import InputError
 from edge_tongue.evaluation.metrics import score
-from edge_tongue.evaluation.results import positive_class
+from edge_tongue.evaluation.results import positive_classes
+from edge_tongue.runtime.task import Task
 from tests.tables import answering
+
+
+def positive_class(classes, named):
+    return positive_classes([Task("label", classes)], named)["label"]
 
 
 def test_only_the_papers_pair_has_a_positive_class_by_default():

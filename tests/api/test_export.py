@@ -30,7 +30,7 @@ def recipe(folder, text):
 def test_the_default_mobile_export_is_int8(export_of):
     exported = export_of("rwa", "mobile")
     assert (exported.precision, exported.split) == ("int8", "test")
-    assert exported.trials[0].parity.closeness.photos == 500
+    assert exported.trials[0].parity.closeness.photos == 18 + 5 * 36  # val, and retakes of train
     manifest = json.loads((exported.bundle / "manifest.json").read_bytes())
     assert manifest["stages"] == ["decode", "locate", "crop", "classify"]
     assert "accuracy parity unconfirmed" in manifest["parity"]["int8"]["verdict"]
@@ -131,7 +131,7 @@ def test_moved_photos_keep_their_splits_and_a_few_may_be_lost(run_of, drawn, tmp
         replace(e, path=drawn / e.path.relative_to(data)) for e in moved.examples
     ] == run.examples
     test = held_out(moved, gate_photos(moved, load_recipe("mobile", recipe(tmp_path, ""))))
-    assert (len(test.labels), len(test.refused)) == (15, 3)
+    assert (test.reference.answered.sum(), len(test.reference)) == (15, 18)
 
 
 def test_calibration_sees_training_photos_only(run_of):

@@ -1,12 +1,9 @@
 """The verdict on the test split is shown wherever the bundle goes, and never overstated."""
 
-from importlib import import_module
-
 import pytest
 
 import edge_tongue
-
-export = import_module("edge_tongue.api.export")
+from edge_tongue.compiler import gating
 
 
 @pytest.fixture
@@ -14,7 +11,7 @@ def spoil_test(monkeypatch):
     """``spoil_test(n)`` gives FP32 another answer for n test photos, as a bad graph would have."""
 
     def spoil(photos):
-        held_out = export.held_out
+        held_out = gating.held_out
 
         def spoiled(*arguments):
             sample = held_out(*arguments)
@@ -23,7 +20,7 @@ def spoil_test(monkeypatch):
             ]
             return sample
 
-        monkeypatch.setattr(export, "held_out", spoiled)
+        monkeypatch.setattr(gating, "held_out", spoiled)
 
     return spoil
 

@@ -11,7 +11,7 @@ import edge_tongue
 from edge_tongue import InputError
 from edge_tongue.cli import app
 from edge_tongue.compiler.onnx_export import to_onnx
-from edge_tongue.models.chdnet.classifiers import CLASSIFIERS
+from edge_tongue.models.chdnet.kinds import CLASSIFIERS
 from edge_tongue.quantization.int8 import run_graph
 from edge_tongue.runs.folder import load_run
 from tests.cutouts import cutouts, write_cutouts
@@ -73,8 +73,8 @@ def test_the_command_searches_a_grid(data, tmp_path):
     options = ["--maps", 2, "--bits", 4, "--no-multiscale", "--grid", "cost=0.5,2", "--json"]
     words = ["train", "chdnet", data, "--out", tmp_path / "run", *options]
     printed = json.loads(CliRunner().invoke(app, list(map(str, words))).stdout)
-    assert printed["features"] == 2 * 16 * 16
     run = load_run(tmp_path / "run")
+    assert run.model.extractor.width == 2 * 16 * 16
     assert printed["chosen"] == {"cost": run.model.config.cost} != {"cost": 1}
     assert [trial["settings"]["cost"] for trial in run.training["trials"]] == [0.5, 2]
 
@@ -82,12 +82,12 @@ def test_the_command_searches_a_grid(data, tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"classifier": "svm"}, "no classifier svm. The classifiers are: linear-svm"),
+        ({"classifier": "svm"}, "classifier must be one of linear-svm, .* not 'svm'"),
         ({"window": 4}, "window must be a positive odd number, not 4"),
         ({"bits": 4.5}, "bits must be a whole number"),
         ({"sigma": float("nan")}, "sigma must be a number"),
         ({"seed": 2**32}, "--seed must be"),
-        ({"grid": {"delta": [1]}}, "no setting delta"),
+        ({"grid": {"delta": [1]}}, "There is no setting delta"),
         ({"grid": {"a": ["0", "one"]}}, "a must be a number from 0 to 1, not 'one'"),
         ({"grid": {"a": []}}, "has 0"),
         ({"grid": {"cost": range(1, 50), "sigma": range(1, 50)}}, "has 2,401"),

@@ -17,8 +17,12 @@ def load(jetson):
 def test_each_graph_is_built_once_and_the_timings_carry_over(stand_in, jetson, photo):
     trt = stand_in()
     built = edge_tongue.build(jetson)
-    assert list(built.seconds) == ["classify int8", "classify fp16", "classify fp32", "locate fp32"]
-    assert [config.timings.count(b"timed") for _, config in trt.builds] == [0, 1, 2, 3]
+    assert list(built.seconds) == [
+        *(f"classify {p}" for p in ("int8", "fp16", "fp32")),
+        "track fp32",
+        "locate fp32",
+    ]
+    assert [config.timings.count(b"timed") for _, config in trt.builds] == [0, 1, 2, 3, 4]
 
     trt = stand_in()
     with edge_tongue.Predictor(jetson) as predictor:
@@ -74,7 +78,7 @@ def test_an_engine_that_fails_its_self_test_is_not_used_or_kept(stand_in, load, 
 
 def test_build_goes_on_past_an_engine_that_fails(stand_in, jetson):
     stand_in().broken.add("answers")
-    with pytest.raises(CheckFailed, match=r"(?s)int8:.*fp16:.*Engines that passed: locate fp32"):
+    with pytest.raises(CheckFailed, match=r"(?s)int8:.*fp16:.*Engines that passed: .*locate fp32"):
         edge_tongue.build(jetson)
 
 

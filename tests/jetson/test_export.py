@@ -27,6 +27,7 @@ def test_one_graph_a_precision_and_no_second_copy_of_fp32(jetson):
         ("classify", "int8"): "classifier.onnx",
         ("classify", "fp16"): "classifier.fp16.onnx",
         ("classify", "fp32"): "reference/classifier.onnx",
+        ("track", "fp32"): "tracker.onnx",
         ("locate", "fp32"): "locator.onnx",
     }
     assert {onnx.load(jetson / graph.file).opset_import[0].version for graph in graphs} == {17}
@@ -60,7 +61,7 @@ def test_a_model_that_tensorrt_cannot_run_is_refused_before_any_photo_is_read(
     run_of, tmp_path, monkeypatch
 ):
     monkeypatch.delitem(PARSERS["8.5"].operators, "MaxPool")
-    monkeypatch.delattr("edge_tongue.api.export.gate_photos")
+    monkeypatch.delattr("edge_tongue.compiler.gating.gate_photos")
     with pytest.raises(edge_tongue.InputError, match=r"MaxPool is not supported \(TensorRT 8.5\)"):
         edge_tongue.export(run_of("rwa"), target="jetson", out=tmp_path / "bundle")
     assert not list(tmp_path.iterdir())
@@ -88,7 +89,7 @@ def test_with_a_gpu_export_builds_and_takes_nothing_from_it(stand_in, jetson, ru
     run = shutil.copytree(run_of("rwa"), tmp_path / "run")
     exported = edge_tongue.export(run, target="jetson", out=tmp_path / "b", precision="fp16")
 
-    assert len(trt.builds) == 2 and "classifier.onnx fails its self-test" in str(exported)
+    assert len(trt.builds) == 3 and "classifier.onnx fails its self-test" in str(exported)
     assert all(timing.engine.endswith("(CPU)") for timing in exported.benchmark.timings)
     assert Bundle(exported.bundle).manifest.precisions == ["fp16"]
     assert (tmp_path / "b/classifier.onnx").read_bytes() == Bundle(jetson).read(

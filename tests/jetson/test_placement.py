@@ -37,4 +37,5 @@ def test_only_the_skip_of_a_residual_add_is_quantized(nodes):
 
 
 def test_nothing_stands_between_a_convolution_and_its_relu(nodes):
-    assert {source(node.inputs[0]) for node in nodes if node.op_type == "Relu"} == {"Conv", "Add"}
+    sources = {source(node.inputs[0]) for node in nodes if node.op_type == "Relu"}
+    assert sources == {"Conv", "Add", "Sign"}  # the last decides whether an answer is sure

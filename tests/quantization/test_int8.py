@@ -8,7 +8,7 @@ import torch
 import torch.nn.functional as F
 from onnx import helper, numpy_helper
 
-from edge_tongue.compiler.onnx_export import with_outputs
+from edge_tongue.compiler.passes.outputs import with_outputs
 from edge_tongue.quantization.calibration import _moment, _patches
 from edge_tongue.quantization.int8 import int8_candidates, run_graph
 from edge_tongue.quantization.layers import Layer, find_layers
@@ -19,8 +19,7 @@ from edge_tongue.runtime.engines.ort import OrtEngine
 
 
 def layer_of(weight, bias=0.0, **attributes):
-    node = helper.make_node("Conv", ["x", "w"], ["y"], **attributes)
-    return Layer("conv", node, weight.astype("f"), np.full(len(weight), bias, "f"))
+    return Layer("conv", "x", "y", weight.astype("f"), np.full(len(weight), bias, "f"), attributes)
 
 
 def smooth_input(rng, channels):
@@ -163,4 +162,4 @@ def test_the_whole_backbone_runs_in_integer_kernels(bundle, tmp_path):
     operators = operators_as_run(onnx.load(bundle / "classifier.onnx"), tmp_path)
     layers = find_layers(onnx.load(bundle / "reference/classifier.onnx"))
     assert operators["QLinearConv"] == sum(layer.name.startswith("backbone.") for layer in layers)
-    assert (operators["QLinearAdd"], operators["Relu"]) == (4, 0)
+    assert (operators["QLinearAdd"], operators["Relu"]) == (4, 1)  # the one Relu is that of `sure`

@@ -40,3 +40,24 @@ def test_a_bundle_verifies_and_answers(released, cli, version, name):
     assert cli("verify", folder / name).returncode == 0
     answer = edge_tongue.Predictor(folder / name).predict(folder / "drawn.png")
     assert answer.probabilities == expected(folder, name)
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_bundle_has_no_sure_and_says_how_to_get_a_stream(released, version):
+    folder = released(version)
+    predictor = edge_tongue.Predictor(folder / "bundle")
+    answer = predictor.predict(folder / "drawn.png")
+    assert answer.sure is None and [task.sure for task in answer.tasks.values()] == [None]
+    with pytest.raises(edge_tongue.InputError, match="Export it again"):
+        predictor.stream()
+
+
+@pytest.mark.parametrize("name", ["run", "chdnet-run"])
+def test_a_run_gets_sure_at_export_and_keeps_its_probabilities(released, name):
+    folder = released(2)
+    options = {"target": "mobile", "precision": "fp32", "data": folder / "photos"}
+    bundle = edge_tongue.export(folder / name, out=folder / "new", **options).bundle
+    predictor = edge_tongue.Predictor(bundle)
+    answer = predictor.predict(folder / "drawn.png")
+    assert answer.sure in (True, False) and predictor.manifest.sure_for == "any"
+    assert answer.probabilities == pytest.approx(expected(folder, name).expected, abs=0.02)

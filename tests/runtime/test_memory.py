@@ -10,6 +10,7 @@ from pathlib import Path
 import onnx
 import pytest
 
+from edge_tongue.compiler.target import Stages
 from edge_tongue.compiler.whole.join import join
 from edge_tongue.runtime.bundle import Bundle, checksum, manifest_checksum
 
@@ -23,7 +24,8 @@ def without_locator(bundle, tmp_path):
     """Locating is most of the time that a call takes."""
     folder, manifest = shutil.copytree(bundle, tmp_path / "bundle"), Bundle(bundle).manifest
     manifest = replace(manifest, preprocessing=replace(manifest.preprocessing, locate=False))
-    model = join(None, onnx.load(folder / "classifier.onnx"), manifest).SerializeToString()
+    classifier = onnx.load(folder / "classifier.onnx")
+    model = join(Stages(None, {"int8": classifier}, None, None, None), manifest).SerializeToString()
     manifest.checksums["model.onnx"] = checksum(model)
     (folder / "model.onnx").write_bytes(model)
     (folder / "manifest.json").write_bytes(manifest.to_json().encode())

@@ -19,6 +19,7 @@ from edge_tongue.runtime.manifest import Manifest
 from edge_tongue.runtime.outcomes import Outcome
 from edge_tongue.runtime.parallel import ordered_map
 from edge_tongue.runtime.pipeline import Preprocessing, examine
+from edge_tongue.runtime.task import Task
 
 
 @pytest.fixture(scope="module")
@@ -147,5 +148,5 @@ def test_a_manifest_cannot_point_outside(copy):
 
 @given(st.lists(st.text(), min_size=2), st.booleans())
 def test_any_class_names_survive_the_manifest(bundle, classes, synthetic):
-    manifest = replace(Bundle(bundle).manifest, classes=classes, synthetic=synthetic)
+    manifest = replace(Bundle(bundle).manifest, tasks=[Task("label", classes)], synthetic=synthetic)
     assert Manifest.from_dict(json.loads(manifest.to_json().encode())) == manifest

@@ -42,7 +42,7 @@ def test_contiguous_folds_are_runs_of_each_class_in_the_photos_order():
 
 def test_repeats_differ_and_the_seed_repeats_them():
     def tested(seed):
-        rounds = rounds_of(Plan(seed=seed), np.arange(60) % 2, np.arange(60), "ab")
+        rounds = rounds_of(Plan(repeats=10, seed=seed), np.arange(60) % 2, np.arange(60), "ab")
         return [tuple(r.test) for r in rounds]
 
     assert len(set(tested(0))) == 50

@@ -27,7 +27,7 @@ def saving(self, file, progress):
         raise KeyboardInterrupt
 
 Checkpoints.save = saving
-Supervised.batch = lambda self, i, *rest: seen.extend(i.tolist()) or batch(self, i, *rest)
+Supervised.batch = lambda self, i, *rest: seen.append(i.tolist()) or batch(self, i, *rest)
 try:
     edge_tongue.train_rwa(sys.argv[1], "resumed", **options)
 except KeyboardInterrupt:
@@ -39,7 +39,8 @@ try:
     edge_tongue.train_rwa("data", "unlike", **options)
 except edge_tongue.InputError as error:
     shutil.rmtree("data")
-    json.dump({"seen": seen[:36], "sums": sums, "error": str(error)}, open("record.json", "w"))
+    record = {"seen": sum(seen[:5], []), "sums": sums, "error": str(error)}
+    json.dump(record, open("record.json", "w"))
 """
 
 
@@ -67,7 +68,7 @@ def test_the_command_trains_one_model_and_speaks_once(drawn, tmp_path):
     assert done.stderr.count("Epoch 20/20") == 1
     assert [path.name for path in tmp_path.iterdir()] == ["run"]
     assert load_run(tmp_path / "run").training["processes"] == 2
-    assert edge_tongue.evaluate(tmp_path / "run").accuracy.value > 0.8
+    assert edge_tongue.evaluate(tmp_path / "run", retakes=0).accuracy.value > 0.8
 
 
 def test_processes_share_the_photos_agree_on_the_weights_and_resume(drawn, tmp_path):

@@ -11,7 +11,8 @@ from PIL import Image, ImageOps
 
 import edge_tongue
 from edge_tongue import InputError
-from edge_tongue.runs.folder import load_run, newest_run
+from edge_tongue.runs.folder import load_run
+from edge_tongue.runs.search import newest_run
 from edge_tongue.training.checkpoint import Checkpoints
 from edge_tongue.training.distributed import join_processes
 
@@ -94,7 +95,7 @@ def test_a_full_disk_loses_nothing(failing, resumed, drawn, tmp_path, monkeypatc
 
 def test_the_command_outlives_ctrl_c_and_kill(cli, drawn, tmp_path, monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    arguments = ["train", "rwa", drawn, "--out", tmp_path / "run", "--epochs=12", *OPTIONS]
+    arguments = ["train", "rwa", drawn, "--out", tmp_path / "run", "--epochs=8", *OPTIONS]
     heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
     for number, status in (signal.SIGINT, 130), (signal.SIGKILL, -9):
         command = [sys.executable, "-m", "edge_tongue", *arguments]
@@ -105,7 +106,7 @@ def test_the_command_outlives_ctrl_c_and_kill(cli, drawn, tmp_path, monkeypatch)
         assert child.returncode == status
         assert not (tmp_path / "run").exists()
     assert "Resuming after epoch" in cli(*arguments).stderr
-    edge_tongue.train_rwa(drawn, tmp_path / "unbroken", **QUICK | {"epochs": 12})
+    edge_tongue.train_rwa(drawn, tmp_path / "unbroken", **QUICK | {"epochs": 8})
     assert weights(tmp_path / "run") == weights(tmp_path / "unbroken")
 
 

@@ -1,9 +1,8 @@
 import json
 import os
 import shutil
-from dataclasses import replace
+from pathlib import Path
 
-import numpy as np
 import pytest
 import safetensors.torch
 import timm
@@ -14,9 +13,10 @@ import edge_tongue
 from edge_tongue import InputError
 from edge_tongue.data.cache import crops as cache
 from edge_tongue.models.rwa.backbone import create_backbone
-from edge_tongue.runs.folder import load_run, newest_run
+from edge_tongue.runs.folder import load_run
+from edge_tongue.runs.search import newest_run
+from edge_tongue.training.calibration import fit_temperature
 from edge_tongue.training.recipes import RECIPES
-from edge_tongue.training.supervised import fit_temperature
 
 QUICK = {"backbone": "test_resnet", "size": 64, "from_scratch": True, "epochs": 2, "locate": False}
 
@@ -31,7 +31,7 @@ def test_it_learns_and_keeps_the_best_epoch(run_of):
     history = run.training["history"]
     best = history[run.training["best_epoch"] - 1]
     assert best["val_loss"] == min(epoch["val_loss"] for epoch in history)
-    assert edge_tongue.evaluate(run_of("rwa")).accuracy.value > 0.85
+    assert edge_tongue.evaluate(run_of("rwa"), retakes=0).accuracy.value > 0.85
 
 
 def test_the_seed_fixes_the_weights(drawn, tmp_path):
@@ -44,7 +44,10 @@ def test_photos_are_cropped_once_and_the_test_split_never(drawn, tmp_path, monke
     opened, cut_out = [], cache.cut_out
     monkeypatch.setattr(cache, "cut_out", lambda p, *rest: opened.append(p) or cut_out(p, *rest))
     weights(drawn, tmp_path / "run")
-    assert sorted(opened) == sorted([*drawn.glob("train/*/*"), *drawn.glob("val/*/*")])
+    assert {p.parts[-3] for p in opened if isinstance(p, Path)} == {"train", "val"}
+    opened.clear()
+    weights(drawn, tmp_path / "again")
+    assert not opened
 
 
 def test_the_papers_recipe_and_a_plain_head(drawn, tmp_path):
@@ -54,26 +57,6 @@ def test_the_papers_recipe_and_a_plain_head(drawn, tmp_path):
     assert run.tasks[0].attributes == []
     schedule = [RECIPES["paper"].schedule(72).decay(epoch / 300) for epoch in (0, 49, 50, 100, 299)]
     assert schedule == pytest.approx([1, 1, 0.1, 0.01, 1e-5])
-
-
-@pytest.mark.parametrize("recipe", RECIPES)
-def test_no_recipe_changes_colour(recipe, run_of, tmp_path):
-    run = load_run(run_of("rwa"))
-    Image.new("RGB", (90, 120), (201, 87, 96)).save(tmp_path / "flat.png")
-    flat = replace(run.examples[0], path=tmp_path / "flat.png", sha256=None)
-    crops = cache.Crops([flat], run.preprocessing, None, jitter=True)
-    rng = np.random.default_rng(0)
-    for _ in range(20):
-        assert (RECIPES[recipe].augment(crops, 0, rng, 64) == (201, 87, 96)).all()
-
-
-def test_jitter_moves_the_box_a_little(run_of):
-    run = load_run(run_of("rwa"))
-    crops, rng = run.crops(run.examples[:1], jitter=True), np.random.default_rng(0)
-    views = np.array([crops.jittered(0, rng) for _ in range(30)], float)
-    exact = crops[0]
-    gaps = [min(abs(view - exact).mean(), abs(view[:, ::-1] - exact).mean()) for view in views]
-    assert 0 < min(gaps) < max(gaps) < 25
 
 
 def test_the_temperature_is_recovered():

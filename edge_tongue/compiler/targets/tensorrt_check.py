@@ -23,7 +23,7 @@ def check(model: onnx.ModelProto) -> None:
         )
         raise InputError(
             f"One bundle must serve every JetPack from 5 on, and this model cannot:{''.join(lines)}"
-            "\nTrain with another backbone, such as a ResNet or a MobileNet."
+            "\nUse another backbone, such as a ResNet or a MobileNet."
         )
 
 

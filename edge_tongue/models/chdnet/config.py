@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
-from edge_tongue.models.chdnet.classifiers import CLASSIFIERS
+from edge_tongue.models.chdnet.kinds import CLASSIFIERS
 from edge_tongue.models.config import CAMERA_HELP, Config
 from edge_tongue.options import COUNT, SWITCH, Rule, between, checked, one_of, option, options_of
 from edge_tongue.runtime.errors import InputError
@@ -94,8 +94,12 @@ def _checked_grid(given: Mapping[str, Sequence[Any]] | Sequence[str]) -> dict[st
     options = {n: o for n, o in options_of(CHDNetConfig).items() if n not in _NOT_SEARCHED}
     grid: dict[str, list[Any]] = {}
     for name, values in pairs:
-        if name not in options or values == [""]:
-            raise InputError(f"Write --grid as sigma=1,2,4. {name} must be: {', '.join(options)}.")
+        if name not in options:
+            raise InputError(
+                f"There is no setting {name} to search. There are: {', '.join(options)}."
+            )
+        if values == [""]:
+            raise InputError(f"Give --grid some values, as in {name}=1,2,4.")
         grid.setdefault(name, []).extend(checked(options[name], value) for value in values)
     if not 1 <= (trials := math.prod(map(len, grid.values()))) <= MOST_TRIALS:
         raise InputError(f"The grid must have 1 to {MOST_TRIALS:,} points, and has {trials:,}.")

@@ -15,10 +15,11 @@ from sklearn.metrics import roc_auc_score
 
 from edge_tongue.data.cache.crops import batched
 from edge_tongue.data.splits import assign_folds
-from edge_tongue.models.chdnet.classifiers import CLASSIFIERS, class_scores, fit_estimator
+from edge_tongue.models.chdnet.classifiers import class_scores, fit_estimator
 from edge_tongue.models.chdnet.config import CHDNetConfig
 from edge_tongue.models.chdnet.features import Extractor
 from edge_tongue.models.chdnet.filters import balanced_sample, learn_filters
+from edge_tongue.models.chdnet.kinds import CLASSIFIERS
 from edge_tongue.models.classifier import Labelled
 from edge_tongue.progress import track
 from edge_tongue.runtime.errors import InputError

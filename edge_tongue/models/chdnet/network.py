@@ -13,7 +13,6 @@ import torch
 from torch import Tensor, nn
 
 from edge_tongue.models.chdnet.classifiers import (
-    CLASSIFIERS,
     class_scores,
     fit_estimator,
     linear_map,
@@ -27,6 +26,7 @@ from edge_tongue.models.chdnet.fit import (
     learn_extractor,
     search_grid,
 )
+from edge_tongue.models.chdnet.kinds import CLASSIFIERS
 from edge_tongue.models.chdnet.threshold import calibrate
 from edge_tongue.models.classifier import Classifier, Labelled
 from edge_tongue.runtime.task import Task

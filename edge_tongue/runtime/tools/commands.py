@@ -27,7 +27,7 @@ def run(bundle: Path, arguments: Sequence[str]) -> int:
     """Return the exit status."""
     options = _parser().parse_args(arguments)
     logging.basicConfig(format="%(message)s")
-    logging.getLogger(__package__).setLevel(logging.INFO)
+    logging.getLogger(__name__.rsplit(".", 2)[0]).setLevel(logging.INFO)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         return int(options.command(bundle, options))

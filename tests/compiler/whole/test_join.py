@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from onnx import TensorProto, helper
 from PIL import Image
 
+from edge_tongue.compiler.target import Stages
 from edge_tongue.compiler.whole.builder import Builder
 from edge_tongue.compiler.whole.join import join
 from edge_tongue.data.synthetic.tongue import draw_tongue
@@ -21,6 +22,7 @@ from edge_tongue.runtime.image.resample import whole, widened
 from edge_tongue.runtime.locate import locate
 from edge_tongue.runtime.outcomes import Outcome
 from edge_tongue.runtime.pipeline import Preprocessing, SingleGraph, Staged
+from edge_tongue.runtime.task import Task
 
 SIZE = 32
 
@@ -31,15 +33,20 @@ def mirror(size):
     pixels = g("Reshape", g("Cast", "crop", to=TensorProto.FLOAT), [1, -1])
     crop = helper.make_tensor_value_info("crop", TensorProto.UINT8, [1, size, size, 3])
     out = helper.make_tensor_value_info("probabilities", TensorProto.FLOAT, [1, 3 * size**2])
-    return g.model([crop], [(out, pixels)])
+    zeros = [
+        (helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, 1]), g("Identity", zero))
+        for name, zero in dict.fromkeys(["sure", "novelty"], np.zeros((1, 1), np.float32)).items()
+    ]
+    return g.model([crop], [(out, pixels), *zeros])
 
 
 def both(bundle, preprocessing):
     opened = Bundle(bundle)
     classes, classifier = [""] * 3 * preprocessing.size**2, mirror(preprocessing.size)
-    manifest = replace(opened.manifest, classes=classes, attributes=[], preprocessing=preprocessing)
+    manifest = replace(opened.manifest, tasks=[Task("label", classes)], preprocessing=preprocessing)
     graph = onnx.load(bundle / "locator.onnx") if preprocessing.locate else None
-    single = SingleGraph(OrtEngine(join(graph, classifier, manifest).SerializeToString(), 1))
+    stages = Stages(graph, {manifest.precision: classifier}, classifier, classifier, None)
+    single = SingleGraph(OrtEngine(join(stages, manifest).SerializeToString(), 1))
     locator = open_locator(opened, 1) if graph else None
     return single, Staged(OrtEngine(classifier.SerializeToString(), 1), locator, preprocessing)
 

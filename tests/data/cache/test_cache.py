@@ -59,9 +59,9 @@ def test_a_warm_cache_gives_the_same_and_opens_nothing(photo, examples, decoded,
     examples = [Example(photo, {"label": "a"}), *examples[:2]]
 
     def everything():
-        crops = Crops(examples, ON_BLACK, LOCATOR.read_bytes(), jitter=True)
-        jittered = crops.jittered(0, np.random.default_rng(0))
-        return crops[0].tobytes(), jittered.tobytes(), crops.examples, crops.refused
+        crops = Crops(examples, ON_BLACK, LOCATOR.read_bytes(), regions=True)
+        region = crops.region(0)[0]
+        return crops[0].tobytes(), region.tobytes(), crops.examples, crops.refused
 
     cold = everything()
     assert [refusal.status for refusal in cold[3]] == ["no_tongue", "poor_quality"]
@@ -71,9 +71,9 @@ def test_a_warm_cache_gives_the_same_and_opens_nothing(photo, examples, decoded,
     assert len(decoded) == 3
 
 
-def test_jitter_can_be_asked_for_later(examples):
+def test_regions_can_be_asked_for_later(examples):
     Crops(examples, WHOLE, None)
-    crop = Crops(examples, WHOLE, None, jitter=True).jittered(2, np.random.default_rng(0))
+    crop = Crops(examples, WHOLE, None, regions=True).region(2)[0]
     assert (crop == (200, 20, 90)).all()
 
 

@@ -14,7 +14,11 @@ from tests.cutouts import cutouts
 from tests.models.chdnet import oracle
 
 CROPS = cutouts([0, 1, 2] * 3)
-SWITCHED = [CHDNetConfig(*parts) for parts in product([True, False], repeat=4)]
+PARTS = ("nonlinear", "multiscale", "dispersal", "normalization")
+SWITCHED = [
+    CHDNetConfig(**dict(zip(PARTS, parts, strict=True)))
+    for parts in product([True, False], repeat=4)
+]
 RETUNED = [
     CHDNetConfig(a=0, epsilon=1e-2, sigma=5, alpha=10, beta=0.5, window=3),
     CHDNetConfig(a=0.5, epsilon=1e-2, gamma=0, alpha=1, beta=0.25),
@@ -40,7 +44,7 @@ def extractor():
 
 def test_there_are_43008_features_and_32768_in_pcanet(extractor):
     assert extractor(torch.from_numpy(CROPS)).shape == (9, 43_008)
-    assert Extractor(CHDNetConfig(False, False, False, False)).width == 32_768
+    assert Extractor(CHDNetConfig(multiscale=False)).width == 32_768
 
 
 @pytest.mark.parametrize("constants", SWITCHED + RETUNED)

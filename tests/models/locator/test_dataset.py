@@ -73,7 +73,7 @@ def test_adding_photos_moves_none_and_a_table_overrides(tmp_path):
     def splits(given):
         return {p.path.name: p.split for p in read_set(tmp_path, given).photos}
 
-    photos(tmp_path, *(f"{n}.jpg" for n in range(30)))
+    photos(tmp_path, *(f"{n}.jpg" for n in range(60)))
     before = splits({})
     assert set(before.values()) == {"train", "val", "test"}
     moved = next(name for name, split in before.items() if split == "train")

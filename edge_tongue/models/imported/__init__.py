@@ -1,0 +1,1 @@
+"""A classifier that was trained elsewhere, and comes as an ONNX file."""
