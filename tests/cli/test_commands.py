@@ -64,7 +64,7 @@ def test_all_but_training_and_export_work_in_the_base_install(command, bundle, p
 
 
 def test_a_missing_extra_gets_the_install_line():
-    done = in_base_install("export", "--target", "mobile")
+    done = in_base_install("export", "run", "--target", "mobile")
     assert done.returncode == 2
     assert done.stderr.endswith('pip install "edge-tongue[train]"\n')
 

@@ -85,7 +85,7 @@ def test_a_model_with_no_locator_refuses_other_pictures(whole_photos, drawn):
 
 def test_chdnet_refuses_one_green_pixel(export_of):
     predictor = edge_tongue.Predictor(export_of("chdnet", "mobile").bundle)
-    assert predictor.predict(Image.new("RGB", (1, 1), "green")).status == "poor_quality"
+    assert predictor.predict(Image.new("RGB", (1, 1), "green")).status == "no_tongue"
 
 
 def test_a_model_of_whole_photos_refuses_a_tongue_on_black(bundle):
