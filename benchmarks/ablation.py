@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 import edge_tongue
-from benchmarks.markdown import print_header, print_row
+from benchmarks.results import save
 
 PLAIN = {"attribute_head": False, "wavelet_attention": False, "reshape_fusion": False}
 VARIANTS = {
@@ -24,10 +24,10 @@ VARIANTS = {
 }
 
 
-def spread(values: np.ndarray, sign: str = "") -> str:
+def spread(values: np.ndarray) -> str:
     """Percent: the mean, and the standard deviation over the seeds."""
     deviation = f" ± {100 * values.std(ddof=1):.1f}" if len(values) > 1 else ""
-    return f"{100 * values.mean():{sign}.1f}{deviation}"
+    return f"{100 * values.mean():.1f}{deviation}"
 
 
 def main() -> None:
@@ -49,17 +49,14 @@ def main() -> None:
         run = arguments.work / "-".join(map(str, parts))
         if not run.exists():
             edge_tongue.train_rwa(arguments.data, run, seed=seed, **shared, **options)
-        test = edge_tongue.evaluate(run, report=False)
+        test = edge_tongue.evaluate(run, report=False, retakes=0)
         return test.accuracy.value, test.balanced_accuracy.value
 
-    print_header("", "Accuracy, %", "By seed", "Gain on ResNet18", "Balanced accuracy, %")
-    first = None
+    rows = []
     for name, options in variants.items():
         accuracy, balanced = np.transpose([scores(options, seed) for seed in arguments.seeds])
-        gain = "" if first is None else spread(accuracy - first, "+")
-        first = accuracy if first is None else first
-        by_seed = ", ".join(f"{100 * value:.1f}" for value in accuracy)
-        print_row(name, spread(accuracy), by_seed, gain, spread(balanced))
+        rows.append({"": name, "Accuracy, %": spread(accuracy), "Balanced, %": spread(balanced)})
+    save("ablation", rows)
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.results import save
 from edge_tongue.data.cache.crops import Crops
 from edge_tongue.data.labels.read import read_examples
 from edge_tongue.models.chdnet.config import SIZE, CHDNetConfig
@@ -21,7 +22,7 @@ from edge_tongue.models.chdnet.network import CHDNet
 from edge_tongue.models.classifier import Labelled
 from edge_tongue.runtime.pipeline import Preprocessing
 from edge_tongue.runtime.task import Task
-from edge_tongue.runtime.tools.timing import hardware, proc_field
+from edge_tongue.runtime.tools.timing import proc_field
 
 
 def megabytes(field: str) -> float:
@@ -53,14 +54,13 @@ def main() -> None:
     codes = np.unique([example.label for example in read.examples], return_inverse=True)[1]
     crops, labels = np.stack(list(read)), (codes == np.bincount(codes).argmax()).astype(int)
 
-    print(hardware())
-    print(f"{'photos':>8}{'seconds':>10}{'CPU s':>10}{'added MB':>10}{'float32 features, MB':>22}")
     costs = []
     for size in sizes:
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
             costs.append(process.submit(cost, crops[:size], labels[:size]).result())
-    for name, row in zip([*sizes, "ratio"], [*costs, np.divide(*costs[::-1])], strict=True):
-        print("{:>8}{:10.1f}{:10.1f}{:10.1f}{:22.1f}".format(name, *row))
+    titles = ["CPU seconds", "Memory added, MB", "The features as a float32 table, MB"]
+    rows = (dict(zip(titles, np.round(row[1:], 1).tolist(), strict=True)) for row in costs)
+    save("chdnet-scaling", ({"Photos": n} | row for n, row in zip(sizes, rows, strict=True)))
 
 
 if __name__ == "__main__":

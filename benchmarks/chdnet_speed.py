@@ -11,11 +11,12 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.results import save
 from edge_tongue.runs.folder import load_run
 from edge_tongue.runtime.bundle import Bundle
 from edge_tongue.runtime.engines.backends import open_engine
 from edge_tongue.runtime.predictions import classify, shifts
-from edge_tongue.runtime.tools.timing import hardware, interleaved
+from edge_tongue.runtime.tools.timing import interleaved
 
 
 def main() -> None:
@@ -25,17 +26,12 @@ def main() -> None:
     arguments = parser.parse_args()
     bundles = [Bundle(arguments.bundle), Bundle(arguments.rwa_bundle)]
     engines = [open_engine(bundle, "classify", threads=1) for bundle in bundles]
-    print(hardware(), "|", engines[0].name)
 
     run = load_run(arguments.run)
     crops = list(run.crops(run.examples))
     expected, got = (o["probabilities"] for o in (run.outputs(crops), classify(engines[0], crops)))
     same = np.count_nonzero(expected.argmax(1) == got.argmax(1))
     moved = shifts(expected, got)
-    print(
-        f"PyTorch's label on {same} of {len(crops)} photos; {np.count_nonzero(moved > 1e-4)} "
-        f"probabilities move by over 0.0001, the most by {moved.max():.4f}"
-    )
 
     calls = {}
     for bundle, engine in zip(bundles, engines, strict=True):
@@ -43,10 +39,14 @@ def main() -> None:
         name = f"{bundle.manifest.model}, {bundle.manifest.precision.upper()}, {len(crop[0])} px"
         calls[name] = partial(engine.run, {"crop": crop})
     medians = {name: latency.p50 for name, latency in interleaved(calls, runs=300).items()}
-    for name, median in medians.items():
-        print(f"{name:24}{median:7.3f} ms")
     chdnet, rwa = medians.values()
-    print(f"CHDNet takes {chdnet / rwa:.3f} of RWA's time.")
+    row = {
+        "Images with PyTorch's label": f"{same} of {len(crops)}",
+        "Probabilities that move by over 0.0001": int(np.count_nonzero(moved > 1e-4)),
+        "The largest move": round(float(moved.max()), 4),
+        "Time ÷ INT8 RWA's": round(chdnet / rwa, 3),
+    }
+    save("chdnet-speed", [row])
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The CHDNet paper's tables, as Markdown, under shuffled and under contiguous folds.
+"""The CHDNet paper's tables, under shuffled and under contiguous folds.
 
     python -m benchmarks.chdnet_tables $EDGE_TONGUE_DATA/gastritis
 
@@ -13,23 +13,27 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from edge_tongue.api.train_chdnet import group_numbers
-from edge_tongue.evaluation.cross_validation import Plan, Round
 from PIL import Image
 from skimage.feature import hog, local_binary_pattern
 
+from benchmarks.results import save
 from edge_tongue.data.cache.crops import Crops, listed, unreadable
 from edge_tongue.data.labels.read import read_examples
-from edge_tongue.data.labels.tasks import attribute_matrix, match_labels
-from edge_tongue.evaluation.detection import Answered, detection
-from edge_tongue.evaluation.results import positive_class
+from edge_tongue.data.labels.tasks import find_tasks, label_indices
+from edge_tongue.evaluation.detection import detection
+from edge_tongue.evaluation.results import Plan
 from edge_tongue.models.chdnet import fit
-from edge_tongue.models.chdnet.classifiers import CLASSIFIERS, Choice, class_scores, fit_estimator
-from edge_tongue.models.chdnet.features import SIZE
-from edge_tongue.models.chdnet.network import CHDNetConfig
+from edge_tongue.models.chdnet.classifiers import class_scores, fit_estimator
+from edge_tongue.models.chdnet.config import SIZE, CHDNetConfig
+from edge_tongue.models.chdnet.kinds import CLASSIFIERS
 from edge_tongue.models.chdnet.threshold import calibrate
+from edge_tongue.models.classifier import Labelled
 from edge_tongue.progress import track
 from edge_tongue.runtime.pipeline import Preprocessing
+from edge_tongue.runtime.predictions import Predictions
+from edge_tongue.runtime.task import Task
+from edge_tongue.training.cross_validation import held_out_folds
+from edge_tongue.training.data import photo_groups
 
 PARTS = {"NT": "nonlinear", "MFA": "multiscale", "HD": "dispersal", "LRN": "normalization"}
 PCANET = CHDNetConfig(**dict.fromkeys(PARTS.values(), False))
@@ -56,9 +60,31 @@ def lbp_features(crop: np.ndarray) -> np.ndarray:
 DESCRIPTORS = {"HOG": hog_features, "LBP": lbp_features}
 # By table and row: which features, and which classifier.
 TABLES = {
-    "Features": {name: (name, Choice()) for name in (*EXTRACTORS, *DESCRIPTORS)},
-    "Class weight": {f"{w} : 1": ("CHDNet", Choice(class_weight=w)) for w in range(1, 10)},
-    "Classifier": {name: ("CHDNet", Choice(name)) for name in CLASSIFIERS},
+    "Features": {name: (name, CHDNetConfig()) for name in (*EXTRACTORS, *DESCRIPTORS)},
+    "Class weight": {f"{w} : 1": ("CHDNet", CHDNetConfig(class_weight=w)) for w in (1, 2, 4, 8)},
+    "Classifier": {name: ("CHDNet", CHDNetConfig(classifier=name)) for name in CLASSIFIERS},
+}
+# Accuracy, sensitivity and specificity, as the paper prints them.
+PUBLISHED = {
+    "PCANet": "84.8 / 100 / 0",
+    "PCANet + NT": "85.4 / 100 / 4.2",
+    "PCANet + MFA": "86.0 / 99.3 / 12.3",
+    "PCANet + HD": "87.4 / 98.2 / 27.4",
+    "PCANet + LRN": "84.8 / 100 / 0",
+    "CHDNet": "91.1 / 94.3 / 75.4",
+    "HOG": "– / 98.0 / 51.3",
+    "LBP": "– / 100 / 58.8",
+    "1 : 1": "90.6 / 93.8 / 72.9",
+    "2 : 1": "91.0 / 94.2 / 73.4",
+    "4 : 1": "90.9 / 94.2 / 72.9",
+    "8 : 1": "91.1 / 94.3 / 75.4",
+    "linear-svm": "91.1 / 94.2 / 75.4",
+    "lda": "84.9 / 91.1 / 50.4",
+    "knn": "89.6 / 93.1 / 69.7",
+    "cart": "87.7 / 93.0 / 57.8",
+    "gbdt": "87.9 / 93.2 / 58.6",
+    "random-forest": "88.9 / 93.3 / 64.6",
+    "kernel-svm": "91.3 / 94.8 / 72.0",
 }
 
 
@@ -72,10 +98,14 @@ def in_their_span(features: np.ndarray) -> np.ndarray:
     return vectors * np.sqrt(values.clip(0))
 
 
-def answer_rows(rows: set, photos: fit.Labelled, fold: Round, contiguous: bool) -> dict:
+def answer_rows(rows: set, photos: Labelled, held: np.ndarray, seed: int, contiguous: bool) -> dict:
     """By row: the answers at the classifier's own threshold, and at the fitted one."""
-    train, truth = photos.take(fold.train), photos.labels[fold.test]
-    inner = fit.inner_folds(train, None if contiguous else np.random.default_rng(fold.seed))
+    train, truth = photos.take(np.flatnonzero(~held)), photos.labels[held, None]
+    inner = fit.inner_folds(CHDNetConfig(seed=seed, contiguous=contiguous), train)
+
+    def answered(scores: np.ndarray) -> Predictions:
+        tasks = [Task("label", list(photos.classes))]
+        return Predictions.of(tasks, ["ok"] * len(truth), truth, {"probabilities": scores})
 
     @cache
     def features(name: str, rotated: bool) -> np.ndarray:
@@ -83,24 +113,24 @@ def answer_rows(rows: set, photos: fit.Labelled, fold: Round, contiguous: bool) 
             return in_their_span(features(name, False))
         if name in DESCRIPTORS:
             return np.array([DESCRIPTORS[name](crop) for crop in photos.crops])
-        extractor = fit.learn_extractor(replace(EXTRACTORS[name], seed=fold.seed), train)
+        extractor = fit.learn_extractor(replace(EXTRACTORS[name], seed=seed), train)
         return fit.extract(extractor, photos.crops)
 
-    def answer(name: str, choice: Choice) -> tuple[Answered, Answered]:
-        choice = replace(choice, seed=fold.seed)
-        table = features(name, choice.classifier == Choice.classifier)
-        seen = table[fold.train]
-        fitted = calibrate(fit.held_out_scores(choice, seen, train.labels, inner), train.labels)
-        scores = class_scores(fit_estimator(choice, seen, train.labels), table[fold.test])
-        return Answered(truth, scores), Answered(truth, fitted.probabilities(scores))
+    def answer(name: str, config: CHDNetConfig) -> tuple[Predictions, Predictions]:
+        config = replace(config, seed=seed)
+        table = features(name, config.classifier == CHDNetConfig.classifier)
+        seen = table[~held]
+        fitted = calibrate(fit.held_out_scores(config, seen, train.labels, inner), train.labels)
+        scores = class_scores(fit_estimator(config, seen, train.labels), table[held])
+        return answered(scores), answered(fitted.probabilities(scores))
 
     return {row: answer(*row) for row in rows}
 
 
-def measure(photos: fit.Labelled, plan: Plan, repeats: dict[str, int]) -> dict:
+def measure(examples: list, photos: Labelled, plan: Plan, repeats: dict[str, int]) -> dict:
     """By table and row: the detection at the classifier's own threshold, and at the fitted one."""
     answers = defaultdict(list)
-    rounds = plan.rounds(photos.labels, photos.groups, photos.classes)
+    rounds = list(held_out_folds(examples, photos.groups, plan))
     for index, fold in enumerate(track(rounds, str(plan))):
         due = {
             (title, name): row
@@ -108,25 +138,26 @@ def measure(photos: fit.Labelled, plan: Plan, repeats: dict[str, int]) -> dict:
             for name, row in TABLES[title].items()
             if index < count * plan.folds
         }
-        answered = answer_rows(set(due.values()), photos, fold, plan.contiguous)
+        answered = answer_rows(set(due.values()), photos, *fold, plan.contiguous)
         for key, row in due.items():
             answers[key].append(answered[row])
-    positive = photos.classes.index(positive_class(photos.classes, None))
+    positive = photos.classes.index("abnormal")
     people = len(set(photos.groups))
     return {
-        key: [detection(side, photos.classes, positive, people) for side in zip(*both, strict=True)]
+        key: [detection(side, positive, people) for side in zip(*both, strict=True)]
         for key, both in answers.items()
     }
 
 
-def read_photos(data: Path) -> fit.Labelled:
+def read_photos(data: Path) -> tuple[list, Labelled]:
     """Of images that are cut out already."""
     crops = Crops(read_examples(data), Preprocessing(SIZE, locate=False), None)
     if faults := unreadable(crops):
         raise SystemExit(listed(faults))
-    classes = attribute_matrix(example.label for example in crops.examples).classes
-    labels = np.array(match_labels(crops.examples, classes))
-    return fit.Labelled(list(crops), labels, group_numbers(crops.examples), classes)
+    (task,) = find_tasks(crops.examples)
+    labels, groups = label_indices(crops.examples, [task])[:, 0], photo_groups(crops.examples)
+    numbers = np.array(list(groups.values()))
+    return crops.examples, Labelled(list(crops), labels, numbers, task.classes)
 
 
 def main() -> None:
@@ -138,24 +169,28 @@ def main() -> None:
     repeats = dict.fromkeys(TABLES, arguments.repeats)
     repeats["Classifier"] = arguments.classifier_repeats
     photos = read_photos(arguments.data)
-    shuffled = measure(photos, Plan(repeats=max(repeats.values())), repeats)
-    contiguous = measure(photos, Plan(repeats=1, contiguous=True), repeats)
+    shuffled = measure(*photos, Plan(repeats=max(repeats.values())), repeats)
+    contiguous = measure(*photos, Plan(repeats=1, contiguous=True), repeats)
 
     def rates(found) -> str:
         measures = found.accuracy, found.sensitivity, found.specificity
         return " / ".join(f"{100 * measure.value:.1f}" for measure in measures)
 
-    def summary(found) -> str:
-        return f"{found.g_mean.value:.2f} | {found.auc.value:.2f}"
+    def row(title: str, name: str) -> dict:
+        (own, fitted), (_, in_order) = shuffled[title, name], contiguous[title, name]
+        return {
+            title: name,
+            "Published": PUBLISHED[name],
+            "Own threshold": rates(own),
+            "Fitted threshold": rates(fitted),
+            "G-mean": f"{fitted.g_mean:.2f}" if name == "CHDNet" else f"{fitted.g_mean.value:.2f}",
+            "AUC": f"{fitted.auc:.2f}" if name == "CHDNet" else f"{fitted.auc.value:.2f}",
+            "Contiguous G-mean": f"{in_order.g_mean.value:.2f}",
+            "Contiguous AUC": f"{in_order.auc.value:.2f}",
+        }
 
     for title in filter(repeats.get, TABLES):
-        print(f"\n{repeats[title]} × 5 folds; accuracy / sensitivity / specificity, in percent\n")
-        print(f"| {title} | Own threshold | Fitted threshold | G-mean | AUC ", end="")
-        print("| Contiguous G-mean | Contiguous AUC |\n" + "|---" * 7 + "|")
-        for name in TABLES[title]:
-            (own, fitted), (_, in_order) = shuffled[title, name], contiguous[title, name]
-            cells = name, rates(own), rates(fitted), summary(fitted), summary(in_order)
-            print("|", " | ".join(cells), "|")
+        save(f"chdnet-{title.lower().replace(' ', '-')}", (row(title, n) for n in TABLES[title]))
 
 
 if __name__ == "__main__":

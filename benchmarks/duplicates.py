@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageEnhance, ImageOps
 
+from benchmarks.results import save
 from edge_tongue.data.audit.duplicates import compared, copies_among
 from edge_tongue.data.audit.fingerprints import Fingerprints
 from edge_tongue.data.cache.store import PLACE
@@ -86,10 +87,8 @@ def main() -> None:
             "gastritis": find_photos([data / "gastritis"]),
         }
         columns = [measure(photos, scratch) for photos in sets.values()]
-    print(f"\nOf {EACH} copies of each kind, those found:\n\n| |", " | ".join(sets), "|")
-    print("|---" * (len(sets) + 1) + "|")
-    for row in columns[0]:
-        print("|", row, "|", " | ".join(column[row] for column in columns), "|")
+    by_set = dict(zip(sets, columns, strict=True))
+    save("duplicates", ({"": row} | {n: c[row] for n, c in by_set.items()} for row in columns[0]))
 
 
 if __name__ == "__main__":

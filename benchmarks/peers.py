@@ -1,23 +1,20 @@
-"""The literal RWA as other toolkits deploy it. Where one has settings, each gets a row.
+"""A model as other toolkits deploy it. Where one has settings, each good one is built."""
 
-The fastest settings are not always those that change the fewest answers, so none is dropped.
-"""
-
-from collections.abc import Sequence
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import onnx
-import torch
 from onnxruntime import quantization as ortq
 
-from benchmarks.engines import Model
-from benchmarks.literal_rwa import LiteralRWA
-from edge_tongue.compiler.onnx_export import to_onnx
-from edge_tongue.runs.folder import load_run
+from benchmarks.engines import Mnn, OpenVino, Ort
+from edge_tongue.runtime.engines.engine import Engine
 
-CALIBRATION_PHOTOS = 300  # NNCF's default
+# MNN's own command reports its use over the network, so its library is called directly.
+_TO_MNN = "import sys, _tools; _tools.mnnconvert(sys.argv)"
 
 
 class _Reader(ortq.CalibrationDataReader):
@@ -28,54 +25,54 @@ class _Reader(ortq.CalibrationDataReader):
         return next(self.inputs, None)
 
 
-def build_peers(folder: Path, work: Path) -> dict[str, Model]:
-    """From the run in ``folder``. Files that are in ``work`` already are used as they are."""
-    run = load_run(folder)
-    size, train = run.preprocessing.size, run.split("train")
-    drawn = np.random.default_rng(0).permutation(len(train))[:CALIBRATION_PHOTOS]
-    crops = [np.array(crop) for crop in run.crops([train[index] for index in drawn])]
-    classes = tuple(run.matrix.classes)
+def deployments(
+    fp32: onnx.ModelProto, int8: onnx.ModelProto | None, crops: Sequence[np.ndarray], work: Path
+) -> dict[str, Engine]:
+    """``int8`` is edge-tongue's own. Files that are in ``work`` already are used as they are."""
     work.mkdir(parents=True, exist_ok=True)
 
-    def made(kind: str, name: str, write) -> Model:
+    def made(name: str, write: Callable[[Path], object]) -> Path:
         if not (work / name).exists():
             write(work / name)
-        return Model(kind, work / name, size, classes)
+        return work / name
 
-    def export(file: Path) -> None:
-        onnx.save(to_onnx(LiteralRWA(run.model), {"crop": torch.tensor(crops[0][None])}), file)
-
-    fp32 = made("ort", "fp32.onnx", export)
+    source = made("fp32.onnx", partial(onnx.save, fp32))
 
     def by_ort(file: Path, **settings: object) -> None:
-        ortq.quant_pre_process(fp32.file, work / "prepared.onnx", skip_symbolic_shape=True)
-        ortq.quantize_static(work / "prepared.onnx", file, _Reader(crops), **settings)
+        # uint8 activations are what ONNX Runtime's x86 kernels want; its default is int8.
+        tuned = {"per_channel": True, "activation_type": ortq.QuantType.QUInt8}
+        ortq.quant_pre_process(source, work / "prepared.onnx", skip_symbolic_shape=True)
+        ortq.quantize_static(work / "prepared.onnx", file, _Reader(crops), **tuned, **settings)
 
     def by_nncf(file: Path, ignored: Sequence[str] = ()) -> None:
         import nncf
         import openvino
 
         quantized = nncf.quantize(
-            openvino.Core().read_model(fp32.file),
+            openvino.Core().read_model(source),
             nncf.Dataset([crop[None] for crop in crops]),
             preset=nncf.QuantizationPreset.PERFORMANCE,
             ignored_scope=nncf.IgnoredScope(types=list(ignored)),
         )
         openvino.save_model(quantized, file, compress_to_fp16=False)
 
-    # uint8 activations are what ONNX Runtime's x86 kernels want; its default is int8.
-    tuned = partial(by_ort, per_channel=True, activation_type=ortq.QuantType.QUInt8)
-    heavy = partial(tuned, op_types_to_quantize=["Conv", "Relu", "Add", "MaxPool"])
-    operators = partial(tuned, quant_format=ortq.QuantFormat.QOperator)
-    no_wavelets = partial(by_nncf, ignored=["GroupConvolution"])
-    return {
-        "PyTorch eager, FP32": Model("eager", folder, size, classes),
-        "ONNX Runtime, FP32": fp32,
-        "ONNX Runtime, default INT8": made("ort", "default.onnx", by_ort),
-        "ONNX Runtime, tuned INT8": made("ort", "all.onnx", tuned),
-        "ONNX Runtime, tuned INT8, convolutions only": made("ort", "heavy.onnx", heavy),
-        "ONNX Runtime, tuned INT8, QOperator": made("ort", "operators.onnx", operators),
-        "OpenVINO + NNCF, INT8": made("openvino", "all.xml", by_nncf),
-        "OpenVINO + NNCF, INT8, no bfloat16": made("openvino-f32", "all.xml", by_nncf),
-        "OpenVINO + NNCF, INT8, float wavelets": made("openvino", "heavy.xml", no_wavelets),
+    def by_mnn(graph: Path, file: Path) -> None:
+        options = ["-f", "ONNX", "--modelFile", graph, "--MNNModel", file, "--bizCode", "peer"]
+        subprocess.run([sys.executable, "-c", _TO_MNN, *options], check=True, capture_output=True)
+
+    operators = partial(by_ort, quant_format=ortq.QuantFormat.QOperator)
+    engines = {
+        "ONNX Runtime, FP32": Ort(source),
+        "ONNX Runtime, its INT8": Ort(made("operators.onnx", operators)),
+        "OpenVINO, bfloat16": OpenVino(source),
+        "OpenVINO, INT8": OpenVino(made("int8.xml", by_nncf)),
+    }
+    if not int8:  # the literal RWA, whose wavelets are slow in INT8
+        float_wavelets = partial(by_nncf, ignored=["GroupConvolution"])
+        return engines | {"OpenVINO, INT8, float wavelets": OpenVino(made("w.xml", float_wavelets))}
+    ours = made("int8.onnx", partial(onnx.save, int8))
+    return engines | {
+        "ONNX Runtime, our INT8": Ort(ours),
+        "MNN, FP32": Mnn(made("fp32.mnn", partial(by_mnn, source))),
+        "MNN, INT8": Mnn(made("int8.mnn", partial(by_mnn, ours))),
     }

@@ -17,6 +17,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from benchmarks.results import save
 from edge_tongue.data.audit.duplicates import candidates
 from edge_tongue.data.audit.similarity import SKETCH
 from edge_tongue.data.cache.crops import Crops
@@ -24,13 +25,16 @@ from edge_tongue.data.cache.store import PLACE
 from edge_tongue.data.example import Example
 from edge_tongue.runtime.pipeline import Preprocessing
 
+ROWS = []
+
 
 @contextmanager
 def measured(step: str) -> Iterator[None]:
     started = time.process_time()
     yield
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
-    print(f"| {step} | {time.process_time() - started:.0f} | {peak:.0f} |", flush=True)
+    seconds = round(time.process_time() - started)
+    ROWS.append({"": step, "CPU seconds": seconds, "Peak memory so far, MB": round(peak)})
 
 
 def main() -> None:
@@ -39,7 +43,6 @@ def main() -> None:
     parser.add_argument("--size", type=int, default=64, help="the side of a crop")
     arguments = parser.parse_args()
     rng, preprocessing = np.random.default_rng(0), Preprocessing(arguments.size, locate=False)
-    print("| | CPU seconds | Peak memory so far, MB |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         os.environ[PLACE] = folder
         examples = [Example(Path(folder, f"{n}.bmp")) for n in range(arguments.photos)]
@@ -53,6 +56,7 @@ def main() -> None:
     sketches = rng.standard_normal((arguments.photos, SKETCH), np.float32) / SKETCH**0.5
     with measured("Finding each sketch's nearest"):
         candidates(sketches)
+    save("photo-cache", ROWS)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.markdown import print_header, print_row
+from benchmarks.results import save
 from benchmarks.sizes import COMMAND, measure
 from edge_tongue.data.cache.store import PLACE
 from edge_tongue.data.labels.constitutions import CLASSES
@@ -22,7 +22,7 @@ def main() -> None:
     parser.add_argument("--rows", type=int, nargs="+", default=[200, 47_000])
     parser.add_argument("--side", type=int, default=192, help="of a photo")
     arguments, options = parser.parse_known_args()
-    print_header("Photos", "Command", "Seconds", "CPU seconds", "Peak MB")
+    results = {}
     for rows in arguments.rows:
         with TemporaryDirectory() as name:
             folder = Path(name)
@@ -39,8 +39,9 @@ def main() -> None:
                 "export": ["export", run, "--target", "mobile", "--out", bundle],
             }.items():
                 seconds, cores, peak = measure(COMMAND, words, folder)
-                figures = (f"{value:,.0f}" for value in (seconds, seconds * cores, peak))
-                print_row(f"{len(lines):,}", f"`{title}`", *figures)
+                row = results.setdefault(title, {"CPU seconds (peak MB)": f"`{title}`"})
+                row[f"{len(lines):,} photos"] = f"{seconds * cores:,.0f} ({peak:,.0f})"
+    save("scale", results.values())
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Times ``predict`` and ``locate`` on few and many photos, small and large, as Markdown tables.
+"""Times ``predict`` and ``locate`` on few and many photos, small and large.
 
     python -m benchmarks.sizes BUNDLE FOLDER_OF_PHOTOS
 
@@ -20,12 +20,12 @@ import numpy as np
 import pillow_heif
 from PIL import Image
 
-from benchmarks.markdown import print_header, print_row
+from benchmarks.results import save
 from edge_tongue import Predictor
 from edge_tongue.runtime.engines.backends import open_engine
 from edge_tongue.runtime.image.colour import DISPLAY_P3, SRGB_CURVE, rgb_profile
 from edge_tongue.runtime.image.decode import find_photos
-from edge_tongue.runtime.tools.timing import hardware, interleaved
+from edge_tongue.runtime.tools.timing import interleaved
 
 COMMAND = "from edge_tongue.cli import main; main()"
 PREDICT = """
@@ -84,14 +84,21 @@ def time_files(bundle: Path, files: dict[str, bytes], runs: int) -> None:
         image = Image.open(io.BytesIO(content)).resize((size, size), Image.Resampling.BILINEAR)
         reference.run({"crop": np.asarray(image)[None]})
 
-    print_header(
-        "One file", "MB", "Status", "Pillow, then FP32, ms", "`Predictor`, ms", "Times as fast"
-    )
+    rows = []
     for name, content in files.items():
         calls = {"pillow": partial(by_pillow, content), "ours": partial(predictor.predict, content)}
         theirs, ours = (latency.p50 for latency in interleaved(calls, runs).values())
-        figures = f"{theirs:.1f}", f"{ours:.1f}", f"{theirs / ours:.1f}"
-        print_row(name, f"{len(content) / 1e6:.1f}", predictor.predict(content).status, *figures)
+        assert predictor.predict(content).status == "ok", name
+        rows.append(
+            {
+                "One file, on one thread": name,
+                "MB": round(len(content) / 1e6, 1),
+                "Baseline, ms": round(theirs, 1),
+                "`Predictor`, ms": round(ours, 1),
+                "Times as fast": round(theirs / ours, 1),
+            }
+        )
+    save("files", rows)
 
 
 def measure(code: str, arguments: list, scratch: Path) -> tuple[float, float, float]:
@@ -122,15 +129,17 @@ def time_processes(bundle: Path, jobs: dict[str, list[Path]], scratch: Path) -> 
     }
     for code, arguments in ways.values():  # to compile the modules
         measure(code, [*arguments, next(iter(jobs.values()))[0]], scratch)
-    print_header("Whole process", "By", "Seconds", "Cores kept busy", "Peak MB")
+    rows = []
     for number, (name, photos) in enumerate(jobs.items()):
         folder = scratch / str(number)
         folder.mkdir()
         for index, photo in enumerate(photos):
             (folder / f"{index}{photo.suffix}").symlink_to(photo.resolve())
+        rows.append({"Seconds (peak MB)": name})
         for way, (code, arguments) in ways.items():
-            seconds, cores, peak = measure(code, [*arguments, folder], scratch)
-            print_row(name, way, f"{seconds:.2f}", f"{cores:.1f}", f"{peak:.0f}")
+            seconds, _, peak = measure(code, [*arguments, folder], scratch)
+            rows[-1][way] = f"{seconds:.2f} ({peak:.0f})"
+    save("processes", rows)
 
 
 def main() -> None:
@@ -156,7 +165,6 @@ def main() -> None:
         "12 MP HEIC, rotated, Display P3": saved(close_up, "HEIF", as_iphone=True),
         "12 MP PNG": saved(close_up, "PNG"),
     }
-    print(hardware())
     time_files(arguments.bundle, jpegs | others, arguments.runs)
 
     with TemporaryDirectory() as folder:

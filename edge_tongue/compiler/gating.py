@@ -1,5 +1,6 @@
 """From a run to the graphs that a target ships: the fastest that pass the parity gate."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 
 import numpy as np
@@ -179,9 +180,11 @@ def _blank_crop(run: Run) -> torch.Tensor:
     return torch.zeros(1, run.preprocessing.size, run.preprocessing.size, 3, dtype=torch.uint8)
 
 
-def quick_graph(run: Run, target: Target, recipe: Recipe) -> onnx.ModelProto:
+def quick_graph(
+    run: Run, target: Target, recipe: Recipe, crops: Sequence[np.ndarray] = ()
+) -> onnx.ModelProto:
     """A graph that takes as long as the shipped one would. It has not been through the gate."""
     fp32, _ = float_graphs(run, target)
     crop = np.random.default_rng(0).integers(256, size=_blank_crop(run).shape[1:], dtype=np.uint8)
-    int8 = next(int8_candidates(fp32, [crop], recipe))
+    int8 = next(int8_candidates(fp32, crops or [crop], recipe))
     return fp32 if int8.faults or int8.slower else int8.graph
