@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable
 
-.PHONY: demo test test-slow lint tools
+.PHONY: demo docs test test-quick test-slow lint tools
 
 demo: .venv/.train
 	$(BIN)/edge-tongue demo --force
@@ -11,10 +11,18 @@ demo: .venv/.train
 test: tools
 	$(BIN)/pytest
 
+# No browser, JVM or other toolchain, and no model that must first be trained or exported.
+test-quick: .venv/.dev
+	$(BIN)/pytest -m quick
+
 # Emulated processors, and full-size models on real photos.
 test-slow: tools
 	PATH="$(CURDIR)/$(BIN):$$PATH" tests/kits/install_tools.sh --arm
 	$(BIN)/pytest -m slow
+
+docs: .venv/.dev
+	$(BIN)/python -m benchmarks.reference
+	$(BIN)/python -m benchmarks.results
 
 lint: .venv/.dev
 	$(BIN)/ruff check

@@ -49,6 +49,19 @@ TRAINERS = {
 }
 
 
+SLOW_FIXTURES = {"run_of", "cli", "real_data", "released"}
+SLOW_PLACES = ("tests/api/", "tests/kits/", "tests/jetson/", "tests/training/", "tests/test_")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Marks the tests of ``make test-quick``."""
+    for item in items:
+        heavy = item.nodeid.startswith(SLOW_PLACES) or item.get_closest_marker("slow")
+        if not heavy and SLOW_FIXTURES.isdisjoint(item.fixturenames):
+            item.add_marker("quick")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def photo_cache(tmp_path_factory):
     """Keeps the tests, and the commands that they start, out of the user's own cache."""

@@ -52,10 +52,10 @@ for model in MODELS:
     training.command(model)(train.command_for(model))
 training.command("locator")(train_locator.command)
 app.add_typer(training, name="train")
-app.command("import")(import_model.command)
 for module in (
     demo,
     check,
+    import_model,
     evaluate,
     compare,
     compress,
@@ -67,7 +67,7 @@ for module in (
     benchmark,
     report,
 ):
-    app.command(module.__name__.rpartition(".")[2])(module.command)
+    app.command(module.__name__.rpartition(".")[2].removesuffix("_model"))(module.command)
 
 
 def _print_version(asked: bool) -> None:
