@@ -15,6 +15,7 @@ from edge_tongue.cli import (
     demo,
     evaluate,
     export,
+    import_model,
     locate,
     predict,
     report,
@@ -26,7 +27,7 @@ from edge_tongue.models.registry import MODELS
 from edge_tongue.runtime.errors import EdgeTongueError, InputError
 
 _TRAIN_EXTRA = {
-    *("onnx", "onnx_ir", "onnxscript", "pywt", "safetensors"),
+    *("onnxscript", "pywt", "safetensors"),
     *("scipy", "sklearn", "timm", "torch", "torchvision"),
 }
 
@@ -54,6 +55,7 @@ app.add_typer(training, name="train")
 for module in (
     demo,
     check,
+    import_model,
     evaluate,
     compare,
     compress,
@@ -65,7 +67,7 @@ for module in (
     benchmark,
     report,
 ):
-    app.command(module.__name__.rpartition(".")[2])(module.command)
+    app.command(module.__name__.rpartition(".")[2].removesuffix("_model"))(module.command)
 
 
 def _print_version(asked: bool) -> None:
