@@ -20,8 +20,10 @@ from edge_tongue.data.splits import TooFewPhotos, leaking, leaks, split_without
 from edge_tongue.models.locator.file import read_locator
 from edge_tongue.report.contact_sheet import contact_sheet
 from edge_tongue.report.destination import Destination
+from edge_tongue.report.language import check_language
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.image.files import natural_key, unread_files
+from edge_tongue.runtime.messages import Message
 from edge_tongue.runtime.outcomes import Outcome
 
 
@@ -34,6 +36,7 @@ def check(
     locate: bool = True,
     locator: str | PathLike[str] | None = None,
     seed: int = 0,
+    lang: str = "en",
     force: bool = False,
 ) -> Findings:
     """Find the problems in labelled photos that would stop or mislead training. It changes nothing.
@@ -46,8 +49,10 @@ def check(
         locate: Look for the tongue in each photo. Turn it off for images that are cut out.
         locator: Your own locator, from ``train_locator``.
         seed: Seeds the split, as in training.
+        lang: The language of the contact sheet: ``en`` or ``zh``.
         force: Replace an earlier contact sheet.
     """
+    check_language(lang)
     columns = columns or Columns()
     examples, missing = _read(Path(data), columns)
     own_locator = read_locator(locator) if locate and locator else None
@@ -66,9 +71,9 @@ def check(
 
     def linked(photos: list[Example]) -> Linked:
         if len({set_of.get(example.path, example.path) for example in photos}) > 1:
-            return Linked("subject", photos)
+            return Linked(Message("subject"), photos)
         exact = len({example.sha256 for example in photos}) == 1
-        return Linked("exact copy" if exact else "near duplicate", photos)
+        return Linked(Message("exact copy") if exact else Message("near duplicate"), photos)
 
     def unusable(status: str) -> list[Unusable]:
         chosen = ((e, outcome) for e, outcome in refused.items() if outcome.status == status)
@@ -107,10 +112,10 @@ def check(
         too_small=too_small,
         obstacles=[fault for fault in obstacles if fault],
     )
-    findings = replace(findings, passed=not any(k.spoils and k.found for k in findings.kinds))
+    findings = replace(findings, passed=not any(k.fails and k.found for k in findings.kinds))
     if not report:
         return findings
-    html = contact_sheet(findings, readable, Path(data).resolve().name)
+    html = contact_sheet(findings, readable, Path(data).resolve().name, seed, lang)
     return destination.write(html, findings, [Path("check.html")])
 
 

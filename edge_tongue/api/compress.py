@@ -13,8 +13,9 @@ from pathlib import Path
 from edge_tongue.compression.scoring import ValScores
 from edge_tongue.compression.search import LARGEST_SHIFT, MORE_CHANGED, Goal, Search, Student
 from edge_tongue.compression.students import Students
+from edge_tongue.report.identity import Identity, run_identity
+from edge_tongue.report.language import check_language
 from edge_tongue.report.pages import render
-from edge_tongue.report.tradeoff_plot import tradeoff
 from edge_tongue.runs.folder import RUN_FOLDER, load_run, save_run
 from edge_tongue.runs.run import Run
 from edge_tongue.runs.search import newest_run
@@ -80,6 +81,7 @@ def compress(
     data: str | PathLike[str] | None = None,
     seed: int = 0,
     device: str = "auto",
+    lang: str = "en",
     force: bool = False,
 ) -> Compressed:
     """Make the fastest student of a run that is as accurate, on photos and on their retakes.
@@ -99,10 +101,12 @@ def compress(
         data: Where the run's photos are now, if they have moved.
         seed: Seeds the students' training.
         device: ``auto``, ``cpu``, ``cuda``, ``cuda:N`` or ``mps``.
+        lang: The language of the report: ``en`` or ``zh``.
         force: Replace an earlier run at ``out``.
     """
     started = time.perf_counter()
     _check(keep, max_latency, minutes, seed, target, camera)
+    check_language(lang)
     source, out = Path(run or newest_run()), Path(out)
     if source.resolve().is_relative_to(out.resolve()):
         raise InputError(f"{out} holds the teacher. Give --out a new folder.")
@@ -131,7 +135,7 @@ def compress(
             note=teacher.note,
         )
         save_run(_timed(search.runs[chosen.shape], chosen, result) if chosen else teacher, folder)
-        _write_report(folder / _REPORT, result, search.goal)
+        _write_report(folder / _REPORT, result, search, run_identity(teacher, source), seed, lang)
     return result
 
 
@@ -142,17 +146,22 @@ def _timed(run: Run, student: Student, result: Compressed) -> Run:
     return replace(run, training=run.training | {"compression": timed})
 
 
-def _write_report(page: Path, result: Compressed, goal: Goal) -> None:
-    teacher = result.teacher
-    points = [
-        (str(number), student.latency_ms, student.val.accuracy, student == result.chosen)
-        for number, student in enumerate(result.students, start=1)
-        if student.val
-    ]
-    points.append(("teacher", teacher.latency_ms, teacher.val.accuracy, not result.chosen))
-    plot = tradeoff(points, goal.keep * teacher.val.accuracy, goal.max_latency)
-    rule = {"most": LARGEST_SHIFT + goal.slack, "more_changed": MORE_CHANGED + goal.slack}
-    page.write_text(render("compress.html", result.note, result=result, plot=plot, **rule), "utf-8")
+def _write_report(
+    page: Path, result: Compressed, search: Search, teacher: Identity, seed: int, lang: str
+) -> None:
+    goal = search.goal
+    limits = {"shift": LARGEST_SHIFT + goal.slack, "more_changed": MORE_CHANGED + goal.slack}
+    html = render(
+        "compress.html",
+        lang,
+        teacher,
+        result=result,
+        goal=goal,
+        limits=limits,
+        out_of_time=search.out_of_time,
+        seed=seed,
+    )
+    page.write_text(html, "utf-8", errors="xmlcharrefreplace")
 
 
 def _check(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from edge_tongue.api.predict import Predictor
 from edge_tongue.assets import model_folder
@@ -18,6 +18,8 @@ from edge_tongue.evaluation.results import Evaluation, Plan, evaluate_tasks, pos
 from edge_tongue.evaluation.retakes import RETAKEN_PHOTOS, measure_retakes
 from edge_tongue.report import mistakes as mistake_files
 from edge_tongue.report.destination import Destination, default_pages
+from edge_tongue.report.identity import bundle_identity, run_identity
+from edge_tongue.report.language import check_language
 from edge_tongue.runs.search import is_run
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.predictions import Predictions
@@ -43,6 +45,7 @@ def evaluate(
     mistakes: str | PathLike[str] | None = None,
     report: str | PathLike[str] | bool | None = None,
     columns: Columns | None = None,
+    lang: str = "en",
     force: bool = False,
 ) -> Evaluation:
     """Score a run or a bundle, or cross-validate a run's settings.
@@ -63,8 +66,10 @@ def evaluate(
         report: The .html page to write, or False for none. By default it goes into the run or
             beside the bundle.
         columns: How to read a label table.
+        lang: The language of the report and the contact sheet: ``en`` or ``zh``.
         force: Replace an earlier report or table of mistakes.
     """
+    check_language(lang)
     folder, source = Path(model), Path(data) if data else None
     folded = folds is not None or repeats is not None or contiguous
     destination = Destination.checked(report, force)
@@ -75,7 +80,7 @@ def evaluate(
         from edge_tongue.runs.folder import load_run  # this needs PyTorch, which a bundle does not
 
         run = load_run(folder)
-        names = [task.name for task in run.tasks]
+        about, names = run_identity(run, folder), [task.name for task in run.tasks]
         given = read_examples(source, columns, folded, names) if source else None
         split, examples = select(
             _with_own_splits(run, given, split), split or ("all" if folded or unseen else None)
@@ -96,22 +101,28 @@ def evaluate(
                     "evaluate it on. "
                     "--unseen and cross-validation need its run."
                 )
+            about = bundle_identity(predictor.manifest, model)
             names = [task.name for task in predictor.manifest.tasks]
             split, examples = select(read_examples(source, columns, tasks=names), split)
             result, wrong = _scored(BundleModel(predictor), examples, positive, retakes)
         result = replace(result, overlap=marked_overlap(examples))
     result = replace(result, split=split, mistakes=Path(mistakes) if mistakes else None)
-    # Names alone: a page gets shown to others, and a whole path can tell whose photos they are.
-    page: dict[str, Any] = {"note": result.note, "name": folder.resolve().name}
     if mistakes:
-        mistake_files.write_mistakes(
-            Path(mistakes), wrong, force, several_tasks=len(names) > 1, **page
-        )
+        mistake_files.write_mistakes(Path(mistakes), wrong, result, about, lang, force)
     if report is False:
         return result
-    from edge_tongue.report.evaluation_page import evaluation_page  # Matplotlib is slow to import
+    from edge_tongue.report.pages import render  # Matplotlib is slow to import
 
-    html = evaluation_page(result, run, data=source and source.resolve().name, **page)
+    html = render(
+        "evaluation.html",
+        lang,
+        about,
+        result=result,
+        training=run.training if run else {},
+        data=source and source.resolve().name,
+        only_unseen=unseen,
+        has_subjects=any(example.subject for example in examples),
+    )
     words = [source.resolve().stem] if source else []
     return destination.write(
         html,

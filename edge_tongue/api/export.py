@@ -14,6 +14,8 @@ from edge_tongue.compiler.target import Target
 from edge_tongue.compiler.targets import TARGETS
 from edge_tongue.quantization.recipe import load_recipe
 from edge_tongue.report.destination import Destination, default_pages
+from edge_tongue.report.identity import run_identity
+from edge_tongue.report.language import check_language
 from edge_tongue.report.pages import render
 from edge_tongue.runs.search import newest_run
 from edge_tongue.runtime.bundle import Bundle
@@ -40,6 +42,7 @@ def export(
     data: str | PathLike[str] | None = None,
     ort: bool = False,
     web_runtime: str | PathLike[str] | None = None,
+    lang: str = "en",
     force: bool = False,
 ) -> Exported:
     """Quantize a run, check it against FP32, and write a bundle.
@@ -55,8 +58,10 @@ def export(
         data: Where the run's photos are now, if they have moved.
         ort: For ``mobile``, add ``model.ort``, for a reduced build of ONNX Runtime.
         web_runtime: For ``web``, onnxruntime-web's archive, where npm cannot fetch it.
+        lang: The language of the report: ``en`` or ``zh``.
         force: Replace an earlier bundle at ``out``, and its report.
     """
+    check_language(lang)
     device, out = _target(target, precision), Path(out or Path("bundles", target))
     source, trained = model_folder(run or _newest_run(target)), None
     if source != WEIGHTS:
@@ -91,7 +96,8 @@ def export(
     )
     if not trained:
         return result
-    html = render("export.html", result.note, export=result, manifest=manifest, run=trained)
+    about = run_identity(trained, source)
+    html = render("export.html", lang, about, export=result, manifest=manifest, run=trained)
     return Destination(None, force).write(html, result, default_pages(source, target))
 
 

@@ -9,6 +9,7 @@ from os import PathLike
 from pathlib import Path
 
 from edge_tongue.report.devices import add_devices
+from edge_tongue.report.language import check_language
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.tools.benchmark import Benchmark
 
@@ -23,16 +24,18 @@ class Reported:
 
 
 def report_benchmarks(
-    page: str | PathLike[str], benchmarks: Sequence[str | PathLike[str]]
+    page: str | PathLike[str], benchmarks: Sequence[str | PathLike[str]], *, lang: str | None = None
 ) -> Reported:
     """Add benchmarks from devices to an export's report. Those that it has already are kept.
 
     Args:
         page: The report that ``export`` wrote.
         benchmarks: Files that hold the output of ``benchmark --json``.
+        lang: The language of the new sections: ``en`` or ``zh``. By default, the report's own.
     """
+    check_language(lang or "en")
     results = {str(file): _read(Path(file)) for file in benchmarks}
-    add_devices(Path(page), results)
+    add_devices(Path(page), results, lang)
     return Reported(Path(page), [result.hardware for result in results.values()])
 
 

@@ -20,6 +20,7 @@ def command(
     *,
     columns: common.Values,
     seed: Annotated[int, Option(min=0, help="Seeds the split, as in train.")] = 0,
+    lang: common.Lang = "en",
     force: common.Force = False,
     json: common.Json = False,
 ) -> None:
@@ -35,6 +36,7 @@ def command(
             locate=locate,
             locator=locator,
             seed=seed,
+            lang=lang,
             force=force,
         )
     common.show(findings, json)

@@ -21,6 +21,7 @@ Moved = Annotated[Path | None, Option(help="Where the run's photos have moved to
 RunOut = Annotated[Path, Option(help="The run folder to write.")]
 Json = Annotated[bool, Option("--json", help="Print only JSON on stdout.")]
 Force = Annotated[bool, Option("--force", help="Replace what an earlier command wrote there.")]
+Lang = Annotated[str, Option(help="The language of the HTML report: en or zh.")]
 Device = Annotated[str, Option(help="auto, cpu, cuda, cuda:N or mps.")]
 Engine = Annotated[str, Option(help="auto, tensorrt or onnxruntime.")]
 Locate = Annotated[bool, Option(help="Crop to the tongue. Turn off for images cut out already.")]

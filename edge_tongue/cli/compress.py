@@ -22,6 +22,7 @@ def command(
     data: common.Moved = None,
     seed: Annotated[int, Option(min=0, help="Seeds the students' training.")] = 0,
     device: common.Device = "auto",
+    lang: common.Lang = "en",
     force: common.Force = False,
     json: common.Json = False,
 ) -> None:
@@ -40,6 +41,7 @@ def command(
         data=data,
         seed=seed,
         device=device,
+        lang=lang,
         force=force,
     )
     common.show(compressed, json)

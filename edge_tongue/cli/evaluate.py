@@ -37,6 +37,7 @@ def command(
     no_report: Annotated[bool, Option("--no-report", help="Write no report.")] = False,
     *,
     columns: common.Values,
+    lang: common.Lang = "en",
     force: common.Force = False,
     json: common.Json = False,
 ) -> None:
@@ -60,6 +61,7 @@ def command(
             seed=seed,
             report=False if no_report else report,
             columns=Columns(**columns),
+            lang=lang,
             force=force,
         )
     common.show(evaluation, json, unreadable=evaluation.unreadable)

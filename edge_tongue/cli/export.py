@@ -17,6 +17,7 @@ def command(
     web_runtime: Annotated[
         Path | None, Option(help="web: onnxruntime-web's .tgz, where npm cannot fetch it.")
     ] = None,
+    lang: common.Lang = "en",
     force: common.Force = False,
     json: common.Json = False,
 ) -> None:
@@ -32,6 +33,7 @@ def command(
         data=data,
         ort=ort,
         web_runtime=web_runtime,
+        lang=lang,
         force=force,
     )
     common.show(exported, json)

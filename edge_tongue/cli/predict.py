@@ -11,6 +11,7 @@ def command(
     photos: Annotated[list[Path], Argument(metavar="PHOTO_OR_FOLDER...")],
     csv: Annotated[Path | None, Option(help="Also write the answers to this file.")] = None,
     explain: Annotated[Path | None, Option(help="Draw a page for each photo here.")] = None,
+    lang: Annotated[str, Option(help="The language of those pages: en or zh.")] = "en",
     threads: Annotated[int | None, Option(min=1, help="By default, every core.")] = None,
     precision: Annotated[str | None, Option(help="Another that the bundle has.")] = None,
     engine: common.Engine = "auto",
@@ -25,7 +26,7 @@ def command(
     if explain:
         from edge_tongue.api.explain import page_writer
 
-        found, each = page_writer(model, photos, explain, force)
+        found, each = page_writer(model, photos, explain, force, lang)
     else:
         found, each = find_photos(photos), None
     with Predictor(model, threads_for(found, threads), precision, engine) as predictor:

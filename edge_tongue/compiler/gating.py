@@ -27,6 +27,7 @@ from edge_tongue.runs.inference import manifest_of
 from edge_tongue.runs.run import Run
 from edge_tongue.runtime.errors import CheckFailed
 from edge_tongue.runtime.manifest import Manifest
+from edge_tongue.runtime.messages import Message
 from edge_tongue.runtime.predictions import Predictions, compare
 from edge_tongue.runtime.task import class_slices
 from edge_tongue.training.calibration import calibrated
@@ -153,15 +154,17 @@ def _timed(
     """Marked as slower if it is. With no timer, that is judged by its layers."""
     if timer and not candidate.faults:
         ms, float_ms = timer([candidate.graph, fp32])
-        slower = f"it takes {ms:.1f} ms in this target's runtime, and FP32 {float_ms:.1f}" * (
-            ms > float_ms
+        slower = ms > float_ms
+        reason = Message(
+            "it takes {ms:.1f} ms in this target's runtime, and FP32 {fp32:.1f}",
+            ms=ms,
+            fp32=float_ms,
         )
     else:
         depthwise = any(layer.attributes.get("group", 1) > 1 for layer in find_layers(fp32))
-        slower = "its depthwise layers are slower than FP32's here" * (
-            depthwise and target.slow_depthwise
-        )
-    return replace(candidate, slower=candidate.slower or slower)
+        slower = depthwise and target.slow_depthwise
+        reason = Message("its depthwise layers are slower than FP32's here")
+    return replace(candidate, slower=candidate.slower or reason) if slower else candidate
 
 
 def _refuse_real_misses(parity: dict[str, Parity], split: str) -> None:

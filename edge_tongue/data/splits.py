@@ -13,7 +13,8 @@ import numpy as np
 from edge_tongue.data.example import SPLITS, Example, classes_of
 from edge_tongue.data.groups import Groups
 from edge_tongue.runtime.errors import InputError
-from edge_tongue.runtime.text import listing
+from edge_tongue.runtime.messages import Message
+from edge_tongue.runtime.text import first_few, listing
 
 SHARES = {"train": 0.70, "val": 0.15, "test": 0.15}
 _CENTRES = {"test": 0.0, "train": 0.5, "val": 1.0}
@@ -117,9 +118,14 @@ def leaking(
     if lost := [e for e in out if e.split == "train" and not trained.issuperset(classes_of(e))]:
         labels = sorted({name for example in lost for name in classes_of(example)} - trained)
         raise TooFewPhotos(
-            f"Every training photo labelled {listing(labels)} shares its subject with a held-out "
-            f"photo, or is a copy of one, such as {lost[0].path} and {out[lost[0]].path}. Correct "
-            "the splits or the subjects, or give no splits.",
+            Message(
+                "Every training photo labelled {labels} shares its subject with a held-out "
+                "photo, or is a copy of one, such as {photo} and {other}. Correct "
+                "the splits or the subjects, or give no splits.",
+                labels=listing(labels),
+                photo=lost[0].path,
+                other=out[lost[0]].path,
+            ),
             labels,
         )
     return out
@@ -129,8 +135,11 @@ def _checked(examples: list[Example]) -> list[Example]:
     trained = {name for e in examples if e.split == "train" for name in classes_of(e)}
     if untrained := sorted({name for e in examples for name in classes_of(e)} - trained):
         raise TooFewPhotos(
-            f"No training photo has the label {listing(untrained)}. Put some in train, or "
-            "correct the label.",
+            Message(
+                "No training photo has the label {labels}. Put some in train, or "
+                "correct the label.",
+                labels=listing(untrained),
+            ),
             untrained,
         )
     return examples
@@ -240,17 +249,22 @@ def _draw(groups: list[Counter[str]], positions: list[float], drawn: list[str]) 
                     counts.update((other, split) for other in groups[index])
             if not counts[label, split]:
                 photos = sum(groups[index][label] for index in holders[label])
-                too_small[label] = (
-                    f"{listing([label])} ({photos} photos, {len(holders[label])} apart)"
+                too_small[label] = Message(
+                    "{label} ({photos} photos, {groups} apart)",
+                    label=listing([label]),
+                    photos=photos,
+                    groups=len(holders[label]),
                 )
     if too_small:
-        named = list(too_small.values())
-        more = f" and {len(named) - _MOST_NAMED} more" * (len(named) > _MOST_NAMED)
         raise TooFewPhotos(
-            f"Too few photos to divide among train, {', '.join(drawn)}: "
-            f"{', '.join(named[:_MOST_NAMED])}{more}. A class needs {len(shares)} that can be kept "
-            "apart, which one subject's photos and a photo's copies cannot. Add photos, or merge "
-            "or remove the class.",
+            Message(
+                "Too few photos to divide among train, {splits}: {classes}. A class needs {least} "
+                "that can be kept apart, which one subject's photos and a photo's copies cannot. "
+                "Add photos, or merge or remove the class.",
+                splits=", ".join(drawn),
+                classes=first_few(list(too_small.values()), _MOST_NAMED),
+                least=len(shares),
+            ),
             too_small,
         )
     return splits

@@ -1,6 +1,6 @@
-"""How well one class is told from the rest: sensitivity, specificity and their kin.
+"""One-vs-rest measures of a class: sensitivity, specificity, predictive values, F1 and AUC.
 
-A refused photo counts as wrong: as missed if it is positive, and as a false alarm if it is not.
+A refused photo counts as wrong: as a false negative if it is positive, else as a false positive.
 """
 
 from __future__ import annotations
@@ -12,17 +12,18 @@ import numpy as np
 
 from edge_tongue.evaluation import roc
 from edge_tongue.runtime.intervals import Estimate, proportion
+from edge_tongue.runtime.messages import Message
 from edge_tongue.runtime.predictions import Predictions
 
 MEASURES = {
-    "accuracy": ("Accuracy", ".1%"),
-    "sensitivity": ("Sensitivity", ".1%"),
-    "specificity": ("Specificity", ".1%"),
-    "ppv": ("PPV", ".1%"),
-    "npv": ("NPV", ".1%"),
-    "f1": ("F1", ".3f"),
-    "g_mean": ("G-mean", ".3f"),
-    "auc": ("AUC", ".3f"),
+    "accuracy": (Message("Accuracy"), ".1%"),
+    "sensitivity": (Message("Sensitivity"), ".1%"),
+    "specificity": (Message("Specificity"), ".1%"),
+    "ppv": (Message("PPV"), ".1%"),
+    "npv": (Message("NPV"), ".1%"),
+    "f1": (Message("F1"), ".3f"),
+    "g_mean": (Message("G-mean"), ".3f"),
+    "auc": (Message("AUC"), ".3f"),
 }
 """By field of ``Detection``: its title and its format."""
 
@@ -58,8 +59,8 @@ class Detection:
 def detection(folds: Sequence[Predictions], positive: int, independent: float) -> Detection:
     """Of one set of answers, or of all the folds of a cross-validation.
 
-    The intervals are those of ``independent`` photos, however many answers there are: asking
-    about the same people again tells nothing more about other people.
+    The intervals are those of ``independent`` photos, however many answers there are: repeats
+    of a cross-validation add no independent cases.
     """
     pooled = Predictions.joined(folds)
     weight = independent / len(pooled.truth)

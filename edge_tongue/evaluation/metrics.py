@@ -1,4 +1,4 @@
-"""Accuracy and its kin, with 95% intervals. A refused photo counts as wrong."""
+"""Accuracy, recall and precision, with 95% intervals. A refused photo counts as wrong."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edge_tongue.runtime.intervals import Estimate, proportion
+from edge_tongue.runtime.messages import Message
 from edge_tongue.runtime.predictions import NO_CLASS, Predictions
 from edge_tongue.runtime.text import listing
 
@@ -31,7 +32,7 @@ class Scores:
     refused_share: float
     per_class: dict[str, ClassScores]
     confusion: list[list[int]]
-    """A row a true class; a column an answer, and a last one for refusals. Repeats add up."""
+    """Rows are true classes. Columns are predicted classes, then refusals. Repeats are summed."""
     never_predicted: list[str]
     """The classes that have photos and were never the answer."""
 
@@ -40,17 +41,27 @@ class Scores:
         """By balanced accuracy: plain accuracy would reward ignoring the small classes."""
         present = sum(scores.photos > 0 for scores in self.per_class.values())
         if present == 1:
-            return "The photos are all of one class, so they cannot show how well the model works."
-        chance = f"chance ({1 / present:.1%})"
-        if self.never_predicted:
-            return (
-                f"The model never predicts {listing(self.never_predicted)}, so it does not tell "
-                f"all its classes apart. Its balanced accuracy is {self.balanced_accuracy}, "
-                f"against {chance}."
+            return Message(
+                "The photos are all of one class, so they cannot show how well the model works."
             )
-        if self.balanced_accuracy.low > 1 / present:
-            return f"The balanced accuracy’s whole interval lies above {chance}."
-        return f"These photos do not show that the balanced accuracy is better than {chance}."
+        chance = 1 / present
+        if self.never_predicted:
+            return Message(
+                "The model never predicts {classes}. Its balanced accuracy is {accuracy:.1%}, and "
+                "the chance level is {chance:.1%}.",
+                classes=listing(self.never_predicted),
+                accuracy=self.balanced_accuracy,
+                chance=chance,
+            )
+        if self.balanced_accuracy.low > chance:
+            return Message(
+                "Balanced accuracy is significantly above the chance level ({chance:.1%}).",
+                chance=chance,
+            )
+        return Message(
+            "Balanced accuracy is not significantly above the chance level ({chance:.1%}).",
+            chance=chance,
+        )
 
 
 def class_balance(truth: np.ndarray) -> np.ndarray:

@@ -34,7 +34,7 @@ class Reliability:
     """The expected calibration error: the bins' mean distance of accuracy from confidence."""
     chance_error: float
     """The error that a perfectly calibrated model stays under 95% of the time, on these photos.
-    A distance is never negative, so luck alone makes it large when the photos are few."""
+    A distance is never negative, so sampling error alone makes it large when the photos are few."""
     bins: list[Bin]
     """Empty ones are left out."""
 
@@ -52,13 +52,13 @@ def reliability(answered: Predictions) -> Reliability | None:
     def error(hits: np.ndarray) -> np.ndarray:
         return np.abs(hits - expected).sum(-1) / len(top)
 
-    lucky = np.random.default_rng(0).binomial(photos, expected / photos, (_DRAWS, len(photos)))
+    simulated = np.random.default_rng(0).binomial(photos, expected / photos, (_DRAWS, len(photos)))
     return Reliability(
         photos=len(top),
         confidence=float(top.mean()),
         accuracy=float(right.mean()),
         error=float(error(hits)),
-        chance_error=float(np.quantile(error(lucky), 0.95)),
+        chance_error=float(np.quantile(error(simulated), 0.95)),
         bins=[
             Bin(float(place / BINS), int(count), float(total / count), proportion(hit, count))
             for place, count, hit, total in zip(places, photos, hits, expected, strict=True)

@@ -8,6 +8,7 @@ import numpy as np
 from edge_tongue.evaluation.metrics import Scores, class_balance, score
 from edge_tongue.quantization.recipe import Limits
 from edge_tongue.runtime.intervals import Z95, Estimate
+from edge_tongue.runtime.messages import SEMICOLON, Message, joined
 from edge_tongue.runtime.predictions import (
     Closeness,
     Comparison,
@@ -39,6 +40,8 @@ class Check:
     passed: bool
     ruled_out: bool
     """Whether the whole 95% interval is past the limit, so that a miss is not chance."""
+    inconclusive: bool = False
+    """Whether it passed only because its drop past the limit is not statistically significant."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,16 @@ class Parity:
 
     @property
     def failures(self) -> list[str]:
-        return [f"{c.name} {c.measured} (limit: {c.limit})" for c in self.checks if not c.passed]
+        return [
+            Message(
+                "{name} {measured} (limit: {limit})",
+                name=c.name,
+                measured=c.measured,
+                limit=c.limit,
+            )
+            for c in self.checks
+            if not c.passed
+        ]
 
 
 def verdict(held_out: Parity, teacher_kept: bool = True) -> str:
@@ -66,10 +78,15 @@ def verdict(held_out: Parity, teacher_kept: bool = True) -> str:
     ``teacher_kept`` is False for a student that may be less accurate than its teacher.
     """
     if held_out.failures:
-        return f"passed the gate on val, but missed on test: {'; '.join(held_out.failures)}"
+        return Message(
+            "passed the gate on val, but missed on test: {failures}",
+            failures=joined(SEMICOLON, held_out.failures),
+        )
     if not teacher_kept:
-        return "passed the gate; accuracy parity with its teacher unconfirmed"
-    return f"passed the gate; accuracy parity {'' if held_out.confirmed else 'un'}confirmed"
+        return Message("passed the gate; accuracy parity with its teacher unconfirmed")
+    if not held_out.confirmed:
+        return Message("passed the gate; accuracy parity unconfirmed")
+    return Message("passed the gate; accuracy parity confirmed")
 
 
 def rules_out_loss(compared: Comparison, limits: Limits) -> bool:
@@ -86,7 +103,9 @@ def judge(sample: Sample, outputs: Outputs, limits: Limits) -> Parity:
     limits = replace(limits, significance=limits.significance / len(graph))  # Bonferroni
     tasks = {name: _judge_task(p, graph[name], limits) for name, p in reference.by_task().items()}
     checks = [
-        replace(check, name=f"{name}: {check.name}") if len(tasks) > 1 else check
+        replace(check, name=Message("{name}: {text}", name=name, text=check.name))
+        if len(tasks) > 1
+        else check
         for name, parity in tasks.items()
         for check in parity.checks
     ]
@@ -101,16 +120,16 @@ def _judge_task(before: Predictions, after: Predictions, limits: Limits) -> Pari
     most, least = limits.max_shift, limits.min_agreement
     checks = [
         Check(
-            "mean shift",
+            Message("mean shift"),
             f"{shift.value:.4f}",
-            f"at most {most:g}",
+            Message("at most {most:g}", most=most),
             shift.value <= most,
             shift.low > most,
         ),
         Check(
-            "same top class",
+            Message("same top class"),
             f"{agreement.value:.1%}",
-            f"at least {least:.1%}",
+            Message("at least {least:.1%}", least=least),
             agreement.value >= least,
             agreement.high < least,
         ),
@@ -124,9 +143,9 @@ def _judge_task(before: Predictions, after: Predictions, limits: Limits) -> Pari
     fp32, shipped, gains = score(before), score(after), after.correct.astype(int) - before.correct
     balance = class_balance(before.labelled.truth)
     checks += [
-        _accuracy_check("accuracy", fp32.accuracy.value, gains / len(gains), limits),
+        _accuracy_check(Message("accuracy"), fp32.accuracy.value, gains / len(gains), limits),
         _accuracy_check(
-            "balanced accuracy",
+            Message("balanced accuracy"),
             fp32.balanced_accuracy.value,
             gains * balance / balance.sum(),
             limits,
@@ -144,10 +163,11 @@ def _accuracy_check(name: str, was: float, changes: np.ndarray, limits: Limits) 
     significant = p_value < limits.significance
     return Check(
         name,
-        f"{now:.1%} against {was:.1%} (p = {p_value:.2f})",
-        f"{limits.min_accuracy_ratio:.0%} of FP32's, unless p ≥ {limits.significance:g}",
+        Message("{now:.1%} (FP32: {was:.1%}; p = {p:.2f})", now=now, was=was, p=p_value),
+        Message("at least {least:.1%}, or p ≥ {level:.2g}", least=least, level=limits.significance),
         passed=now >= least or not significant,
         ruled_out=significant and bool(now + Z95 * np.linalg.norm(changes) < least),
+        inconclusive=now < least and not significant,
     )
 
 

@@ -14,6 +14,7 @@ from edge_tongue.quantization.graphs import array_of, input_names, output_name
 from edge_tongue.quantization.half_types import half_nodes, simulation, to_half
 from edge_tongue.quantization.layers import find_layers
 from edge_tongue.quantization.recipe import Recipe
+from edge_tongue.runtime.messages import COMMA, Message, joined
 
 # FP16 ends at 65504. The margin is for photos that calibration did not see, and for the partial
 # sums inside a convolution.
@@ -30,9 +31,16 @@ def half_compute_candidates(
     too_large = {name: peak for name, peak in peaks.items() if not peak <= LARGEST}
     chosen = half_nodes(source, spared={*thresholded, *too_large})
     if not chosen:
-        reaches = [f"{name} reaches {peak:.3g}" for name, peak in too_large.items()]
-        reason = ", ".join(reaches[:5]) or "each one's result is compared with a threshold"
-        yield Candidate("fp16", fp32, faults=[f"no convolution fits FP16: {reason}"])
+        reaches = [
+            Message("{name} reaches {peak:.3g}", name=name, peak=peak)
+            for name, peak in too_large.items()
+        ]
+        reason = joined(COMMA, reaches[:5]) or Message(
+            "each one's result is compared with a threshold"
+        )
+        yield Candidate(
+            "fp16", fp32, faults=[Message("no convolution fits FP16: {reason}", reason=reason)]
+        )
         return
     spared = [layer.name for layer in find_layers(fp32) if layer.output not in chosen]
     graph = to_half(fp32, chosen)

@@ -20,6 +20,7 @@ from edge_tongue.quantization.recipe import Recipe
 from edge_tongue.quantization.rounding import round_weights
 from edge_tongue.quantization.whole_pixels import PIXELS, RANGE, read_whole_pixels
 from edge_tongue.runtime.engines.ort import OrtEngine
+from edge_tongue.runtime.messages import Message
 from edge_tongue.runtime.predictions import Outputs, classify, shifts
 
 _PHOTOS_FOR_HARM = 32
@@ -39,7 +40,7 @@ def int8_candidates(
     fp32 = read_whole_pixels(fp32)
     layers = find_layers(fp32, settings.keep_float)
     if not layers:
-        yield Candidate("int8", fp32, faults=["the recipe leaves no layer to quantize"])
+        yield Candidate("int8", fp32, faults=[Message("the recipe leaves no layer to quantize")])
         return
     tensors = placement.tensors(ir.from_proto(fp32).graph, layers)
     statistics = calibrate(fp32, layers, tensors, crops, settings.range_quantile)
@@ -73,7 +74,7 @@ def int8_candidates(
     share = sum(layer.weight.size for layer in layers) / sum(
         np.prod(tensor.dims) for tensor in fp32.graph.initializer
     )
-    slower = f"it covers only {share:.0%} of the weights, so it saves no time"
+    slower = Message("it covers only {share:.0%} of the weights, so it saves no time", share=share)
     whole = Candidate("int8", quantized(layers), harm=harm)
     if share < _WORTHWHILE:
         whole = replace(whole, slower=slower)

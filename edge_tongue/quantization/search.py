@@ -10,13 +10,14 @@ from edge_tongue.quantization.candidate import Candidate
 from edge_tongue.quantization.gate import Parity, Sample, judge
 from edge_tongue.quantization.int8 import run_graph
 from edge_tongue.quantization.recipe import Limits
+from edge_tongue.runtime.messages import SEMICOLON, Message, joined
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Trial:
-    """One candidate's time at the gate."""
+    """The gate's result for one candidate."""
 
     precision: str
     float_layers: list[str]
@@ -27,14 +28,22 @@ class Trial:
 
     @property
     def name(self) -> str:
-        count = len(self.float_layers)
-        spared = f" with {count} layer{'s' * (count > 1)} in float" if count else ""
-        return self.precision.upper() + spared
+        precision, count = self.precision.upper(), len(self.float_layers)
+        if count > 1:
+            return Message(
+                "{precision} with {count} layers in float", precision=precision, count=count
+            )
+        return (
+            Message("{precision} with 1 layer in float", precision=precision)
+            if count
+            else precision
+        )
 
     def __str__(self) -> str:
         if self.failures:
-            return f"{self.name} fails the gate: {'; '.join(self.failures)}."
-        return f"{self.name} passes the gate."
+            failures = joined(SEMICOLON, self.failures)
+            return Message("{name} fails the gate: {failures}.", name=self.name, failures=failures)
+        return Message("{name} passes the gate.", name=self.name)
 
 
 def measure(candidate: Candidate, sample: Sample, limits: Limits) -> Parity:

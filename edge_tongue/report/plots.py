@@ -1,9 +1,15 @@
-"""Plots and pictures as ``data:`` addresses, so that a page is one file."""
+"""What all plots share, and those of latency and of one photo. Each is the text of an SVG file.
+
+Text stays text, so the viewer's fonts draw it and Matplotlib needs no Chinese one. Matplotlib then
+measures Chinese only roughly, so no layout may depend on the width of a label.
+"""
 
 from __future__ import annotations
 
 import base64
 import io
+import re
+import warnings
 from collections.abc import Sequence
 from typing import cast
 
@@ -13,19 +19,35 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from PIL import Image
 
+from edge_tongue.report.language import gettext as _
+from edge_tongue.report.language import language_tag
 from edge_tongue.runtime.tools.benchmark import Timing
 
 COLOURS = ("#6b7785", "#0f766e", "#b45309", "#6d28d9", "#be123c")
+WIDTH = 4.2
+"""Inches. The text of a wider plot is too small to read on a phone."""
 _TINT = (0, 230, 255)  # no tongue has this colour
 _WEAK_MAP, _MAP_SIDE = 0.25, 352
-_BANDS = ("LL: smooth", "LH: horizontal detail", "HL: vertical detail", "HH: diagonal detail")
+_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def data_address(content: bytes, media_type: str) -> str:
+    """A ``data:`` address, so that a page is one file."""
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
 
 
-def new_axes(width: float, height: float) -> Axes:
+def svg_address(drawing: str) -> str:
+    # The language selects the forms of Chinese characters.
+    tagged = str(drawing).strip().replace("<svg ", f'<svg xml:lang="{language_tag()}" ', 1)
+    return data_address(_NOT_XML.sub("\ufffd", tagged).encode(), "image/svg+xml")
+
+
+def text_width(text: str) -> int:
+    """An upper estimate in pixels, for a font of 12 pixels."""
+    return sum(8 if letter.isascii() and letter not in "MWmw" else 12 for letter in text)
+
+
+def new_axes(height: float, width: float = WIDTH) -> Axes:
     """In inches, in the pages' style."""
     axes = Figure(figsize=(width, height), layout="constrained").subplots()
     axes.spines[["top", "right"]].set_visible(False)
@@ -33,30 +55,64 @@ def new_axes(width: float, height: float) -> Axes:
     return axes
 
 
+def legend(axes: Axes) -> None:
+    """In one column, under the plot. The labels may be users' text."""
+    box = axes.figure.legend(loc="outside lower left", frameon=False)
+    for label in box.get_texts():
+        label.set_parse_math(False)
+
+
 def svg(axes: Axes) -> str:
-    file = io.BytesIO()
-    figure = cast(Figure, axes.figure)
+    file, figure = io.StringIO(), cast(Figure, axes.figure)
     # With no date and no random identifiers, the same result gives the same page.
-    with rc_context({"svg.hashsalt": "edge-tongue"}):
+    with (
+        rc_context({"svg.hashsalt": "edge-tongue", "svg.fonttype": "none"}),
+        warnings.catch_warnings(),
+    ):
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
         figure.savefig(file, format="svg", metadata={"Date": None, "Creator": None})
-    return data_address(file.getvalue(), "image/svg+xml")
+    return file.getvalue()
+
+
+def timing_name(timing: Timing) -> str:
+    precision = timing.precision.upper()
+    if timing.role == "reference":
+        return _("{precision} reference", precision=precision)
+    if timing.role == "classify":
+        return _("{precision} classifier", precision=precision)
+    if size := re.match(r"(\d+)x(\d+) pixels to answer", timing.name):
+        return _(
+            "{precision} whole pipeline, {size} px",
+            precision=precision,
+            size="×".join(size.groups()),
+        )
+    return timing.name
 
 
 def latency(timings: Sequence[Timing]) -> str:
-    """Every timed call as a dot, a row a model, with the median marked."""
-    axes = new_axes(9, 0.9 + 0.5 * len(timings))
+    """A row for each model, with a dot for each timed call and a bar at the median."""
+    axes = new_axes(0.6 + 0.6 * len(timings))
     spread = np.random.default_rng(0)
     for row, timing in enumerate(timings):
         samples = timing.latency_ms.samples
-        axes.plot(samples, row + spread.uniform(-0.22, 0.22, len(samples)), ".", alpha=0.45)
-        axes.vlines(timing.latency_ms.p50, row - 0.35, row + 0.35, color="black", zorder=3)
-    axes.set_yticks(range(len(timings)), [t.name for t in timings], parse_math=False)
-    axes.invert_yaxis()
-    axes.set(xlim=(0, None), xlabel="milliseconds a call; the bar is the median")
+        axes.plot(samples, row + spread.uniform(-0.15, 0.15, len(samples)), ".", alpha=0.45)
+        axes.vlines(timing.latency_ms.p50, row - 0.22, row + 0.22, color="black", zorder=3)
+        place = axes.get_yaxis_transform()
+        axes.text(
+            0.02,
+            row - 0.32,
+            timing_name(timing),
+            transform=place,
+            parse_math=False,
+            in_layout=False,
+        )
+    axes.set(xlim=(0, None), ylim=(len(timings) - 0.6, -0.7), yticks=[])
+    axes.set_xlabel(_("Latency of each call (ms); the bar is the median"))
     return svg(axes)
 
 
 def jpeg(picture: Image.Image) -> str:
+    """As a ``data:`` address."""
     file = io.BytesIO()
     picture.save(file, "JPEG", quality=90)
     return data_address(file.getvalue(), "image/jpeg")
@@ -69,19 +125,28 @@ def class_map(crop: np.ndarray, values: np.ndarray) -> str:
     smooth = np.asarray(Image.fromarray(share).resize(size, Image.Resampling.BICUBIC)).clip(0, 1)
     picture = Image.fromarray(crop).resize(size, Image.Resampling.BICUBIC)
     picture.paste(_TINT, mask=Image.fromarray((150 * smooth).astype(np.uint8)))
-    return jpeg(picture)
+    sides = f'width="{_MAP_SIDE}" height="{_MAP_SIDE}"'
+    return (
+        '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
+        f'{sides} viewBox="0 0 {_MAP_SIDE} {_MAP_SIDE}">'
+        f'<image {sides} xlink:href="{jpeg(picture)}"/></svg>'
+    )
 
 
-def attention(crop: np.ndarray, masks: np.ndarray) -> str:
-    """The crop beside ``masks`` (4, h, w), all on one scale from 0 to 1."""
-    figure = Figure(figsize=(10, 2.4), layout="constrained")
-    first, *others = figure.subplots(1, 1 + len(_BANDS))
-    first.imshow(crop)
-    for axes, mask in zip(others, masks, strict=True):
-        # The rim shows only the convolution's padding.
-        image = axes.imshow(mask[1:-1, 1:-1], "magma", vmin=0, vmax=1, interpolation="bilinear")
-    for axes, title in zip((first, *others), ("The crop", *_BANDS), strict=True):
-        axes.set_title(title, fontsize=10)
+def attention(masks: np.ndarray) -> str:
+    """``masks`` (4, h, w), all on one scale from 0 to 1."""
+    figure = Figure(figsize=(WIDTH, 4), layout="constrained")
+    grid = figure.subplots(2, 2)
+    bands = (
+        _("LL: low frequency"),
+        _("LH: horizontal detail"),
+        _("HL: vertical detail"),
+        _("HH: diagonal detail"),
+    )
+    for axes, mask, band in zip(grid.flat, masks, bands, strict=True):
+        # The border shows only the convolution's padding.
+        image = axes.imshow(mask[1:-1, 1:-1], "magma", vmin=0, vmax=1, interpolation="none")
+        axes.set_title(band, fontsize=10)
         axes.set_axis_off()
-    figure.colorbar(image, ax=others, shrink=0.8)
-    return svg(first)
+    figure.colorbar(image, ax=grid, shrink=0.8, label=_("Attention weight"))
+    return svg(axes)

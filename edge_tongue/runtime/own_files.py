@@ -19,6 +19,7 @@ LOCATION_COLUMNS = ("path", "status", "message", "x0", "y0", "x1", "y1")
 _OTHER_COLUMNS = ("sure", "coating_share", "length_to_width")
 _MISTAKES = ["path", "task", "label", "predicted", "probability"]
 _CSV_PREFIXES = ("probability:", "attribute:", "label:", "sure:", "L:", "a:", "b:")
+_GENERATOR = f'<meta name="generator" content="{SOFTWARE} '.encode()
 _OS_FILES = {".DS_Store", "Thumbs.db", "desktop.ini", "__pycache__"}
 _END = 1 << 16  # bytes read from each end of a file
 
@@ -34,7 +35,8 @@ def is_own_file(path: Path) -> bool:
     if start.startswith(b"\x89PNG"):
         return f"tEXtSoftware\0{SOFTWARE}".encode() in start
     if start.startswith(b"<!doctype html>"):
-        return f"<footer>{NOTICE}".encode() in end
+        # A page of 0.2.0 or earlier has only the notice.
+        return _GENERATOR in start or f"<footer>{NOTICE}".encode() in end
     line = start.decode("utf-8-sig", "replace").replace("\0", "").splitlines()[:1]
     header = next(csv.reader(line), [])
     known = (

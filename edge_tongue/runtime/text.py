@@ -5,6 +5,8 @@ from __future__ import annotations
 import unicodedata
 from typing import Iterable
 
+from .messages import COMMA, Message, joined
+
 _LONGEST_ITEM = 200  # characters
 
 
@@ -20,7 +22,12 @@ def plain(text: str) -> str:
 
 def listing(items: Iterable[object], most: int = 12) -> str:
     """``"a", "b" and 3 more``, for a message."""
-    lines = (" ".join(str(item).splitlines()) for item in items)
-    quoted = [f'"{line[:_LONGEST_ITEM]}{"..." * (len(line) > _LONGEST_ITEM)}"' for line in lines]
-    more = f" and {len(quoted) - most} more" if len(quoted) > most else ""
-    return ", ".join(quoted[:most]) + more
+    lines = [" ".join(str(item).splitlines()) for item in items]
+    short = (line[:_LONGEST_ITEM] + "..." * (len(line) > _LONGEST_ITEM) for line in lines)
+    return first_few([Message('"{name}"', name=name) for name in short], most)
+
+
+def first_few(parts: list[str], most: int) -> str:
+    """``a, b and 3 more``."""
+    first, more = joined(COMMA, parts[:most]), len(parts) - most
+    return Message("{first} and {more} more", first=first, more=more) if more > 0 else first

@@ -60,7 +60,7 @@ def test_the_fastest_good_student_is_chosen(compressed):
     assert fastest.val.on_retakes > 0.8
     assert [path.name for path in compressed.run.parent.iterdir()] == ["run"]
     page = compressed.report.read_text()
-    assert "16-16-16-32 channels at 64 px" in page and "image/svg+xml" in page
+    assert "Student 1 was chosen" in page and "16-16-16-32" in page and "image/svg+xml" in page
 
 
 def test_unlabelled_photos_are_recorded_and_a_copy_of_a_test_photo_is_left_out(compressed):

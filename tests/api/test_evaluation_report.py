@@ -47,8 +47,8 @@ def test_a_run_gets_the_whole_report_unasked(run_naming):
     ):
         assert words in page.text
     assert AWKWARD in page.text and "b" not in page.tags
-    assert len(page.addresses) == 4  # the reliability diagram and three curves, and so no photo
-    assert all(address.startswith("data:image/svg+xml") for address in page.addresses)
+    assert len(page.images) == 5  # ROC, reliability and three learning curves, and so no photo
+    assert all(address.startswith("data:image/svg+xml") for address in page.images)
     assert ".jpg" not in page.text and str(folder.parent) not in page.text
 
     yellow = result.attributes["yellow coating"]
@@ -67,7 +67,7 @@ def test_refused_photos_have_a_column_and_a_run_and_its_bundle_agree(
     of_run, of_bundle = (edge_tongue.evaluate(model, data) for model in (run, own_bundle))
     for result in (of_run, of_bundle):
         page = Page(result.report)
-        shown = [[int(c.replace("·", "0")) for c in r[1:]] for r in page.tables["confusion"][1:]]
+        shown = [list(map(int, row[1:])) for row in page.tables["confusion"][2:]]
         assert shown == result.confusion and [row[-1] for row in shown] == [2, 0, 0]
         assert "1 with no tongue, 1 unreadable" in page.text and "patient-name" not in page.text
         assert "Only 2 of its 3 classes" in page.text and result.reliability.photos == 12
@@ -84,17 +84,17 @@ def test_one_photo_gives_a_page_even_if_it_is_refused(run, own_bundle, single, t
         result = edge_tongue.evaluate(model, single)
         json.dumps(asdict(result), default=str, allow_nan=False)
         text = Page(result.report).text
-        assert "all of one class" in text and "Reliability" not in text
+        assert "all of one class" in text and "Calibration" not in text
 
 
 def test_fifty_classes_each_have_a_row_and_a_column(run):
     loaded = load_run(run)
     classes = loaded.tasks[0].classes + [f"舌 {k}" for k in range(47)]
-    task = Task("label", classes, classes, np.eye(50).tolist())
+    task = Task("label", classes, [f"sign {k}" for k in range(50)], np.eye(50).tolist())
     save_run(replace(loaded, model=type(loaded.model)(loaded.model.config, [task])), run)
     page = Page(edge_tongue.evaluate(run).report)
     for table in ("confusion", "attributes"):
-        assert [len(row) for row in page.tables[table]] == [52] * 51
+        assert [len(row) for row in page.tables[table][1:]] == [52] * 51
     assert "Only 3 of its 50 classes" in page.text
 
 
@@ -145,9 +145,9 @@ def test_the_page_opens_with_what_training_used(run, own_bundle, drawn, tmp_path
     result = edge_tongue.evaluate(run, data)
     assert (result.trained_on, result.overlap.train, result.overlap.val) == (3, 2, 1)
     top = Page(result.report).text.partition("Accuracy")[0]
-    assert "trained on 2 of these" in top and "1 more to choose the epoch" in top
+    assert "trained on 2 of these" in top and "validation split has 1 of these" in top
     marked = Page(edge_tongue.evaluate(own_bundle, drawn, split="val").report)
-    assert "marks 0 photos as train and 18 as val" in marked.text
+    assert "marks 0 photos as train and 18 photos as val" in marked.text
 
 
 @pytest.mark.parametrize(("forgotten", "by_name"), [({}, 0), ({"sha256": None}, 18)])

@@ -35,7 +35,7 @@ def test_the_verdict_goes_by_balanced_accuracy():
     truth = np.repeat([0, 1], [267, 48])
     balanced = score(answering(truth, np.where(np.arange(315) % 4, truth, 1 - truth), 2))
     assert balanced.accuracy.high < balanced.majority_baseline
-    assert "whole interval lies above chance (50.0%)" in balanced.verdict
+    assert "is significantly above the chance level (50.0%)" in balanced.verdict
 
 
 def test_held_out_says_that_people_could_not_be_checked(run_of, tmp_path):

@@ -71,8 +71,9 @@ def test_a_precision_that_has_no_graph_shows_no_figures(export_of):
     exported = export_of("chdnet", "jetson")
     (fp16,) = (trial for trial in exported.trials if trial.precision == "fp16")
     assert fp16.parity is None
-    row = exported.report.read_text().partition("<tr><td>FP16</td>")[2].partition("</tr>")[0]
-    assert row.count("<td") == 1 and "not measured: no convolution fits FP16" in row
+    page = exported.report.read_text()
+    assert "FP16 fails the gate: no convolution fits FP16" in page and "not measured" in page
+    assert "-fp16.csv" not in page
 
 
 def test_cpu_timings_are_named_as_such(export_of):

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from edge_tongue.data.example import SPLITS, Example
+from edge_tongue.runtime.messages import SEMICOLON, Message, joined
+from edge_tongue.runtime.text import first_few
 from edge_tongue.runtime.tools.display import table
 
 _LISTED = 5
@@ -18,7 +20,9 @@ class Unusable:
     message: str
 
     def __str__(self) -> str:
-        return self.message if str(self.path) in self.message else f"{self.path}: {self.message}"
+        if str(self.path) in self.message:
+            return self.message
+        return Message("{name}: {text}", name=self.path, text=self.message)
 
 
 @dataclass(frozen=True)
@@ -26,32 +30,32 @@ class Linked:
     """Photos that belong together."""
 
     by: str
-    """``exact copy``, ``near duplicate`` or ``subject``: the loosest link among them."""
+    """``exact copy``, ``near duplicate`` or ``subject``: the weakest link between them."""
     photos: list[Example]
 
     def __str__(self) -> str:
         named = [
             f"{e.path} ({', '.join(filter(None, (e.label, e.split, e.subject)))})"
-            for e in self.photos[:_LISTED]
+            for e in self.photos
         ]
-        more = f" and {len(self.photos) - _LISTED} more" * (len(self.photos) > _LISTED)
-        return f"{self.by}: {', '.join(named)}{more}"
+        return Message("{name}: {text}", name=self.by, text=first_few(named, _LISTED))
 
 
 @dataclass(frozen=True)
 class Kind:
-    """One kind of finding, as it is told."""
+    """One kind of finding, with its wording."""
 
     title: str
-    meaning: str
-    spoils: bool
+    advice: str
+    fails: bool
+    """Whether a finding of this kind fails the check."""
     found: list[str] | list[Unusable] | list[Linked]
 
 
 @dataclass(frozen=True)
 class Findings:
     passed: bool
-    """Whether nothing was found that would stop training or spoil its result."""
+    """Whether nothing was found that would stop training or bias its result."""
     class_counts: dict[str, int]
     """Of the photos that are there, usable or not."""
     split_counts: dict[str, dict[str, int]]
@@ -78,36 +82,69 @@ class Findings:
 
     @property
     def kinds(self) -> list[Kind]:
-        """The gravest first."""
-        left_out = "Training leaves them out, and in val and test they count as wrong."
-        leak = "Training leaves out the train side of each, or the val side if the other is test."
-        unchecked = "" if self.subjects else " (copies only: no subjects are given)"
+        """The most serious first."""
+        left_out = Message("Training leaves them out. In val and test they count as wrong answers.")
+        leaks = (
+            Message("Leaks between splits")
+            if self.subjects
+            else Message("Leaks between splits (copies only, as no subjects are given)")
+        )
         return [
-            Kind("Obstacles to training", "Training stops at these.", True, self.obstacles),
             Kind(
-                "Missing photos",
-                "Correct or remove their rows, or give --photos.",
+                Message("Problems that stop training"),
+                Message("Correct these before you train."),
+                True,
+                self.obstacles,
+            ),
+            Kind(
+                Message("Missing photos"),
+                Message("Correct or remove their rows, or give their folder with --photos."),
                 True,
                 self.missing,
             ),
-            Kind("Unreadable photos", "Copy them again, or remove them.", True, self.unreadable),
-            Kind(f"Leaks between splits{unchecked}", leak, True, self.leaks),
             Kind(
-                "Duplicates with different labels",
-                "Correct the labels.",
+                Message("Unreadable photos"),
+                Message("Copy them again, or remove them."),
+                True,
+                self.unreadable,
+            ),
+            Kind(
+                leaks,
+                Message(
+                    "The same photo or subject is in two splits. Training keeps the photos in "
+                    "test, or else those in val, and leaves out the others."
+                ),
+                True,
+                self.leaks,
+            ),
+            Kind(
+                Message("Duplicates with different labels"),
+                Message("Correct the labels."),
                 True,
                 self.label_conflicts,
             ),
-            Kind("Files that are not read", "Save any photo as JPEG.", False, self.skipped),
-            Kind("Photos with no tongue", left_out, False, self.no_tongue),
-            Kind("Photos of poor quality", left_out, False, self.poor_quality),
-            Kind("Sets of duplicates", "Training keeps each on one side.", False, self.duplicates),
+            Kind(
+                Message("Files in an unsupported format"),
+                Message("If they are photos, save them as JPEG."),
+                False,
+                self.skipped,
+            ),
+            Kind(Message("Photos with no tongue"), left_out, False, self.no_tongue),
+            Kind(Message("Photos of poor quality"), left_out, False, self.poor_quality),
+            Kind(
+                Message("Sets of duplicates"),
+                Message("Training keeps each set within one split."),
+                False,
+                self.duplicates,
+            ),
         ]
 
     @property
     def verdict(self) -> str:
-        grave = [kind.title.lower() for kind in self.kinds if kind.spoils and kind.found]
-        return "Passed." if self.passed else f"Failed: {', '.join(grave)}."
+        if self.passed:
+            return Message("Passed.")
+        titles = (kind.title for kind in self.kinds if kind.fails and kind.found)
+        return Message("Failed: {problems}.", problems=joined(SEMICOLON, titles))
 
     @property
     def counts(self) -> list[list[object]]:
@@ -124,7 +161,7 @@ class Findings:
         lines = [table(self.counts), ""]
         for kind in self.kinds:
             lines.append(
-                f"{kind.title}: {len(kind.found)}. {kind.meaning * bool(kind.found)}".strip()
+                f"{kind.title}: {len(kind.found)}. {kind.advice * bool(kind.found)}".strip()
             )
             lines += [f"  {finding}" for finding in kind.found[:_LISTED]]
             if len(kind.found) > _LISTED:

@@ -24,6 +24,7 @@ from edge_tongue.data.labels.constitutions import (
 )
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.image.files import natural_key
+from edge_tongue.runtime.messages import Message
 from edge_tongue.runtime.predictions import NO_CLASS
 from edge_tongue.runtime.task import Task
 from edge_tongue.runtime.text import listing, plain
@@ -124,9 +125,12 @@ def _refuse_strays(counts: Counter[str]) -> None:
     # One constitution against "the rest" is a task of its own.
     if (known > 1 and mostly) or (known and misspelt):
         raise InputError(
-            f"The other labels are constitutions, but not {listing(strays)}. The nine are "
-            f"{', '.join(CLASSES)}. Correct the label, or give a matrix for your own classes "
-            "with --attributes."
+            Message(
+                "The other labels are constitutions, but not {labels}. The nine are {nine}. "
+                "Correct the label, or give a matrix for your own classes with --attributes.",
+                labels=listing(strays),
+                nine=", ".join(CLASSES),
+            )
         )
 
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PIL import Image
 
+from ..messages import Message
 from .colour_table import ColourTable, Conversion
 from .formats import Unusable
 
@@ -45,7 +46,9 @@ def declared_profile(image: Image.Image) -> bytes | None:
     coded = image.info.get("nclx_profile", {})
     hdr = _HDR_CURVES.get(coded.get("transfer_characteristics"))
     if hdr:
-        raise Unusable(f"is in HDR ({hdr}), which has no one sRGB form. Export it as a JPEG.")
+        raise Unusable(
+            Message("is in HDR ({hdr}), which has no one sRGB form. Export it as a JPEG.", hdr=hdr)
+        )
     if image.info.get("icc_profile"):
         return image.info["icc_profile"]
     if coded.get("color_primaries") in _CODED_PRIMARIES:

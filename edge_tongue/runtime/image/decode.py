@@ -13,6 +13,7 @@ import numpy as np
 from PIL import Image
 
 from ..errors import GreyscalePhoto, PhotoError
+from ..messages import Message
 from ..outcomes import Outcome
 from .colour import declared_profile, to_srgb
 from .colour_table import Conversion
@@ -65,9 +66,10 @@ def decode(source: Source, short_side: int | None = None) -> Photo:
     try:
         return _decode(source, short_side)
     except _NoColour:
-        raise GreyscalePhoto(f"{name}: {Outcome.GREYSCALE.advice['en']}") from None
+        advice = Outcome.GREYSCALE.advice["en"]
+        raise GreyscalePhoto(Message("{name}: {text}", name=name, text=advice)) from None
     except Unusable as fault:
-        raise PhotoError(f"{name} {fault}") from fault
+        raise PhotoError(Message("{name} {fault}", name=name, fault=str(fault))) from fault
     except MemoryError as error:
         raise PhotoError(
             f"{name} cannot be decoded: there is not enough memory. Close other programs, or save "
@@ -75,7 +77,13 @@ def decode(source: Source, short_side: int | None = None) -> Photo:
         ) from error
     except Exception as error:  # on a damaged file, image libraries raise nearly every type
         detail = " ".join(str(error).split()) or type(error).__name__
-        raise PhotoError(f"{name} is damaged or cut short ({detail}). Copy it again.") from error
+        raise PhotoError(
+            Message(
+                "{name} is damaged or cut short ({detail}). Copy it again.",
+                name=name,
+                detail=detail,
+            )
+        ) from error
 
 
 def _decode(source: Source, short_side: int | None) -> Photo:
@@ -108,9 +116,9 @@ def _open_file(source: object) -> BinaryIO:
     try:
         return Path(source).open("rb")
     except FileNotFoundError as error:
-        raise Unusable("does not exist.") from error
+        raise Unusable(Message("does not exist.")) from error
     except OSError as error:
-        raise Unusable(f"cannot be opened: {error.strerror}.") from error
+        raise Unusable(Message("cannot be opened: {reason}.", reason=error.strerror)) from error
 
 
 def _from_array(pixels: np.ndarray, short_side: int | None) -> Photo:

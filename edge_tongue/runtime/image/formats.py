@@ -15,6 +15,8 @@ from typing import BinaryIO, Callable, Iterator
 
 from PIL import Image
 
+from ..messages import Message
+
 MAX_PIXELS = 250_000_000
 MAX_SIDE = 65_535  # as in a JPEG. Resizing a longer sliver would take memory out of all proportion.
 
@@ -40,8 +42,14 @@ class Unusable(Exception):
 def check_size(width: int, height: int) -> None:
     if width * height > MAX_PIXELS or max(width, height) > MAX_SIDE:
         raise Unusable(
-            f"is {width} x {height} pixels, over the limit of {MAX_PIXELS // 10**6} megapixels "
-            f"or {MAX_SIDE} a side. Save a smaller copy."
+            Message(
+                "is {width} x {height} pixels, over the limit of {megapixels} megapixels "
+                "or {side} a side. Save a smaller copy.",
+                width=width,
+                height=height,
+                megapixels=MAX_PIXELS // 10**6,
+                side=MAX_SIDE,
+            )
         )
     if width * height == 0:
         raise Unusable("has no pixels.")
@@ -85,7 +93,7 @@ def _pillow_limit_raised() -> Iterator[None]:
 
 def _reader(start: bytes) -> Callable[[BinaryIO], Image.Image]:
     if not start:
-        raise Unusable("is empty. Copy it again.")
+        raise Unusable(Message("is empty. Copy it again."))
     for name, signature, module, reader in _FORMATS:
         if re.match(signature, start, re.DOTALL):
             try:
@@ -94,4 +102,4 @@ def _reader(start: bytes) -> Callable[[BinaryIO], Image.Image]:
                 package = "pillow" if module.startswith("PIL") else module.replace("_", "-")
                 raise Unusable(f"is in {name} format. Run: pip install -U {package}") from error
     names = ", ".join(name for name, *_ in _FORMATS)
-    raise Unusable(f"is not a photo in a known format ({names}).")
+    raise Unusable(Message("is not a photo in a known format ({names}).", names=names))
