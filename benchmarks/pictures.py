@@ -25,6 +25,7 @@ FOLDER = Path(__file__).resolve().parents[1] / "docs" / "pictures"
 LARGEST = 120_000  # bytes
 # From inside the demo's folder, so that no page shows a path of this machine.
 DATA, RUN, BUNDLE = Path("data"), Path("run"), Path("bundle")
+_MINUTES = 6  # for compressing
 _TWO_COLUMNS = """
     body { max-width: none; columns: 2; column-gap: 3rem; margin: 1rem }
     h1 { margin-top: 0 } h2, h2 + p { break-after: avoid }
@@ -95,12 +96,12 @@ def check(studio: Studio) -> Image.Image:
     Image.new("RGB", (192, 192), (60, 140, 70)).save(data / "train" / "Gentleness" / "wall.jpg")
     with chdir(studio.scratch):
         page = edge_tongue.check("photos", report="page.html").report
-        return studio.screenshot(page, 1120, 0.7, ".banner + .quiet { display: none }")  # a path
+        return studio.screenshot(page, 1120, 0.7, "#root { display: none }")  # a path
 
 
 def compress(studio: Studio) -> Image.Image:
-    """It takes some minutes."""
-    return studio.screenshot(edge_tongue.compress(RUN, studio.scratch / "run").report, 1120, 0.85)
+    page = edge_tongue.compress(RUN, studio.scratch / "run", minutes=_MINUTES).report
+    return studio.screenshot(page, 1120, 0.85)
 
 
 PICTURES: dict[str, Callable[[Studio], Image.Image]] = {
