@@ -25,11 +25,11 @@ FOLDER = Path(__file__).resolve().parents[1] / "docs" / "pictures"
 LARGEST = 120_000  # bytes
 # From inside the demo's folder, so that no page shows a path of this machine.
 DATA, RUN, BUNDLE = Path("data"), Path("run"), Path("bundle")
-_MINUTES = 6  # for compressing
-_TWO_COLUMNS = """
-    body { max-width: none; columns: 2; column-gap: 3rem; margin: 1rem }
+_MINUTES = 4  # for compressing
+_COLUMNS = """
+    body { max-width: none; column-width: 48rem; column-gap: 3rem; margin: 1rem }
     h1 { margin-top: 0 } h2, h2 + p { break-after: avoid }
-    p, table, .beside, .pair { break-inside: avoid }
+    p, table, figure, .tiles { break-inside: avoid }
 """
 
 
@@ -70,18 +70,18 @@ def locator(studio: Studio) -> Image.Image:
 
 def evaluate(studio: Studio) -> Image.Image:
     page = edge_tongue.evaluate(RUN, report=studio.scratch / "page.html").report
-    return studio.screenshot(page, 2150, 0.68, _TWO_COLUMNS)
+    return studio.screenshot(page, 2550, 0.6, _COLUMNS)
 
 
 def explain(studio: Studio) -> Image.Image:
     with edge_tongue.Predictor(BUNDLE, threads=1) as predictor:
         prediction = predictor.predict(drawn("Yang-deficiency"))
     edge_tongue.Explainer(BUNDLE).write(prediction, page := studio.scratch / "page.html")
-    return studio.screenshot(page, 860, 0.75)
+    return studio.screenshot(page, 1700, 0.65, _COLUMNS)
 
 
 def export(studio: Studio) -> Image.Image:
-    return studio.screenshot(RUN / "report-mobile.html", 2150, 0.68, _TWO_COLUMNS)
+    return studio.screenshot(RUN / "report-mobile.html", 2550, 0.6, _COLUMNS)
 
 
 def check(studio: Studio) -> Image.Image:
