@@ -11,9 +11,9 @@ demo: .venv/.train
 test: tools
 	$(BIN)/pytest
 
-# Emulated processors, and full-size models on real photos.
+# Emulated processors, Swift, Firefox, WebKitGTK, and full-size models on real photos.
 test-slow: tools
-	PATH="$(CURDIR)/$(BIN):$$PATH" tests/kits/install_tools.sh --arm
+	PATH="$(CURDIR)/$(BIN):$$PATH" tests/kits/install_tools.sh --slow
 	$(BIN)/pytest -m slow
 
 lint: .venv/.dev

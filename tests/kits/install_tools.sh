@@ -2,8 +2,8 @@
 # Installs what the tests of the phone and web kits need: Debian's packages (as root), and the rest
 # into .tools/. What is there already is left alone.
 #
-#   install_tools.sh          for the quick tests
-#   install_tools.sh --arm    also a Python for 64-bit ARM, for the slow ones
+#   install_tools.sh           for the quick tests
+#   install_tools.sh --slow    also Firefox, WebKitGTK, Swift and a Python for 64-bit ARM (3.5 GB)
 #
 # Run it with the project's virtual environment active.
 set -euo pipefail
@@ -11,6 +11,8 @@ set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 tools=$here/../../.tools
 mkdir -p "$tools"
+slow=false
+if [[ ${1:-} == --slow ]]; then slow=true; fi
 
 debian() {
     local missing=()
@@ -19,6 +21,11 @@ debian() {
     command -v java >/dev/null || missing+=(default-jdk-headless)
     command -v mvn >/dev/null || missing+=(maven)
     command -v npm >/dev/null || missing+=(npm)
+    if $slow; then
+        command -v firefox-esr >/dev/null || missing+=(firefox-esr)
+        command -v WebKitWebDriver >/dev/null || missing+=(webkit2gtk-driver)
+        command -v xvfb-run >/dev/null || missing+=(xvfb xauth)
+    fi
     if ((${#missing[@]} == 0)); then return; fi
     if ((EUID != 0)); then
         echo "Tests will be skipped until you install: ${missing[*]}" >&2
@@ -67,18 +74,38 @@ jars() {
     done
 }
 
-arm_python() {
-    # A state folder of its own, so that the machine's apt does not learn of arm64.
-    local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64
+# unpack ARCHITECTURE PACKAGE...: Debian's packages and all that they need, as a root folder. With
+# a sources.list in this folder they come from there. The machine's own apt learns nothing of it.
+unpack() {
+    local apt=(apt-get -qq -o "APT::Architecture=$1" -o "APT::Architectures=$1"
         -o "APT::Sandbox::User=$(id -un)" -o "Dir::State=$PWD/apt" -o "Dir::Cache=$PWD/apt"
         -o "Dir::State::status=$PWD/apt/status" -o Debug::NoLocking=1)
+    if [[ -e sources.list ]]; then
+        apt+=(-o "Dir::Etc::SourceList=$PWD/sources.list" -o Dir::Etc::SourceParts=-)
+    fi
     mkdir -p apt/{lists,archives}/partial
     touch apt/status
     "${apt[@]}" update
-    "${apt[@]}" install --download-only --no-install-recommends python3 libstdc++6
+    "${apt[@]}" install --download-only --no-install-recommends "${@:2}"
     for package in apt/archives/*.deb; do dpkg-deb --extract "$package" .; done
     rm -r apt
-    [[ -e lib ]] || ln -s usr/lib lib
+    for name in bin lib lib64; do [[ -e $name ]] || ln -s "usr/$name" "$name"; done
+}
+
+# Swift 6 is in Debian 13, so it gets a root folder of its own, which the tests enter.
+swift_root() {
+    local mirror keys=/usr/share/keyrings/debian-archive-keyring.gpg
+    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sort -u | tail -n 1)
+    echo "deb [signed-by=$keys] $mirror trixie main" >sources.list
+    unpack amd64 swiftlang swiftlang-dev libc6-dev libstdc++-14-dev binutils dash
+    mkdir -p dev proc tmp
+    # The release that export/ios/Package.swift pins.
+    micromamba create --quiet --yes --no-deps --always-copy --prefix "$PWD/onnxruntime" \
+        --channel conda-forge 'onnxruntime-cpp=1.24.2=*_cpu'
+}
+
+arm_python() {
+    unpack arm64 python3 libstdc++6
     local version
     version=$(readlink usr/bin/python3)
     wheels --target usr/lib/python3/dist-packages --python-version "${version#python}" \
@@ -89,4 +116,7 @@ debian
 once onnxruntime-1.20 python oldest_runtime
 once node npm node_packages
 once jvm mvn jars "$here/jvm/pom.xml"
-if [[ ${1:-} == --arm ]]; then once arm64 apt-get arm_python; fi
+if $slow; then
+    once arm64 apt-get arm_python
+    once swift micromamba swift_root
+fi

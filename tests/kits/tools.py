@@ -12,7 +12,7 @@ TOOLS = HERE.parents[1] / ".tools"
 
 
 def absent(what):
-    message = f"{what} is missing: run tests/kits/install_tools.sh --arm"
+    message = f"{what} is missing: run tests/kits/install_tools.sh --slow"
     (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(message)
 
 
