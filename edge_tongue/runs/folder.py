@@ -21,6 +21,7 @@ from safetensors import SafetensorError
 
 from edge_tongue.assets import BUILT_IN, WEIGHTS, model_folder
 from edge_tongue.data.example import Example
+from edge_tongue.data.labels.tasks import chinese_names
 from edge_tongue.models.decision import Calibration, Familiarity
 from edge_tongue.models.registry import ALL_MODELS
 from edge_tongue.runs import migrations
@@ -115,7 +116,7 @@ def load_run(folder: Path) -> Run:
         run = replace(
             load(described, _WEIGHTS),
             training=described["training"],
-            chinese=described.get("chinese", {}),
+            chinese=described.get("chinese") or chinese_names(tasks, None),
         )
         teacher = load(described["teacher"], _TEACHER) if "teacher" in described else None
     except _DAMAGE as error:

@@ -65,15 +65,18 @@ Found = TypeVar("Found", Located, Answer)
 def examine(
     source: Source, preprocessing: Preprocessing, look: Callable[[np.ndarray], Found]
 ) -> tuple[Photo, Found]:
-    """Decode a photo and ``look`` at it; again, larger, if the tongue came out under crop size."""
+    """Decode a photo and ``look`` at it; again, larger, if the tongue came out under crop size.
+
+    The second decode is just large enough for the tongue to fill the crop. The kits use this rule.
+    """
     photo = decode(source, preprocessing.decode_size)
     found = look(photo.pixels)
     if found.tongue is None or photo.reduction == 1:
         return photo, found
     x0, y0, x1, y1 = found.tongue
-    shortfall = preprocessing.size / min(x1 - x0, y1 - y0)
-    if shortfall > 1:
-        photo = decode(source, math.ceil(min(photo.pixels.shape[:2]) * shortfall))
+    side = min(x1 - x0, y1 - y0)
+    if side < preprocessing.size:
+        photo = decode(source, math.ceil(min(photo.pixels.shape[:2]) * preprocessing.size / side))
         found = look(photo.pixels)
     return photo, found
 

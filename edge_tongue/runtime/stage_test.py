@@ -72,12 +72,5 @@ def stage_test(bundle: Bundle, graph: Graph, engine: Engine) -> None:
             if not within(limits.get(name, tolerance[graph.precision]), got, values):
                 raise CheckFailed(
                     f"{graph.file} fails its self-test in {engine.name}, and will not be used: "
-                    f"{difference(picture['file'], name, got, values)}.{_advice(bundle, graph)}"
+                    f"{difference(picture['file'], name, got, values)}."
                 )
-
-
-def _advice(bundle: Bundle, graph: Graph) -> str:
-    """It names the command, since only ``predict`` has the option."""
-    others = " or ".join(p for p in bundle.manifest.precisions if p != graph.precision)
-    has_choice = others and graph.role == "classify"
-    return f" To get answers, try `predict` with --precision {others}." if has_choice else ""

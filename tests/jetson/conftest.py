@@ -9,7 +9,7 @@ from edge_tongue.runtime.engines.trt.gpu import open_gpu
 from tests.jetson.install_tools import TOOLS, installed
 
 STAND_IN = Path(__file__).parent / "stand_in"
-_MODULES = ("tensorrt", "pycuda", "pycuda.driver", "compute")
+_MODULES = ("tensorrt", "pycuda", "pycuda.driver", "compute", "cv2")
 
 
 def lacking(reason):

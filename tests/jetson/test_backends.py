@@ -40,6 +40,17 @@ def test_a_jetson_never_falls_back_to_its_cpu_unasked(fix, jetson, tmp_path, mon
     assert Predictor(jetson, engine="onnxruntime").engine.startswith("ONNX Runtime")
 
 
+def test_a_missing_dla_library_has_its_own_advice(stand_in, jetson, tmp_path, monkeypatch):
+    reason = "libnvdla_compiler.so: cannot open shared object file: No such file or directory"
+    (tmp_path / "tensorrt.py").write_text(f"raise ImportError({reason!r})")
+    stand_in()
+    del sys.modules["tensorrt"]
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(InputError, match="apt install nvidia-l4t-dla-compiler") as raised:
+        edge_tongue.build(jetson)
+    assert "python3-libnvinfer" not in str(raised.value)
+
+
 def test_a_phones_bundle_is_not_given_to_tensorrt(bundle, stand_in):
     stand_in()
     assert Predictor(bundle).engine.startswith("ONNX Runtime")

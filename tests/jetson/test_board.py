@@ -9,10 +9,12 @@ import sys
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import edge_tongue
 from edge_tongue.runtime.bundle import Bundle
+from edge_tongue.runtime.image.decode import decode
 from tests.jetson.conftest import STAND_IN
 
 
@@ -85,25 +87,33 @@ def test_a_benchmark_comes_back_into_the_report(board, export_of, drawn, tmp_pat
     assert all(text in page.read_text() for text in ("TensorRT 8.5.0", "15W", "GPU p50 ms"))
 
 
+def test_the_camera_command_gives_a_steady_answer(board, photo, tmp_path):
+    np.save(tmp_path / "film.npy", [decode(photo).pixels[..., ::-1]] * 4)
+    done = board("camera", "film.npy", "--json")
+    results = [json.loads(line) for line in done.stdout.splitlines()]
+    assert [result["steady"] for result in results] == [False, False, True, True]
+    assert (results[-1]["label"], done.returncode) == ("Damp-heat", 0)
+
+
 def test_what_is_missing_is_named_with_its_fix(board, tool):
     for libraries, fix in [([], "python3-numpy"), ([tool("jetpack5")], "python3-libnvinfer")]:
         done = board("build", libraries=libraries)
         assert done.returncode == 2 and fix in done.stderr
 
 
-def test_the_offline_steps_need_no_pip(tool, tmp_path):
+def test_the_offline_steps_need_no_pip_and_keep_numpy_under_2(tool, tmp_path):
     """The manual's own line, given empty packages. A virtual environment takes no --user."""
     python, wheels = tool("python3.8"), tmp_path / "wheels"
     subprocess.run([python / "bin/python", "-m", "venv", "--without-pip", tmp_path], check=True)
     wheels.mkdir()
     shutil.copy(next(python.glob("lib/*/ensurepip/_bundled/pip-*.whl")), wheels)
     names = ["numpy", "pillow", "pycuda"]
-    for name in names:
-        with zipfile.ZipFile(wheels / f"{name}-1-py3-none-any.whl", "w") as wheel:
-            about = f"Metadata-Version: 2.1\nName: {name}\nVersion: 1\n"
+    for name, version in [*((name, 1) for name in names), ("numpy", 2)]:
+        with zipfile.ZipFile(wheels / f"{name}-{version}-py3-none-any.whl", "w") as wheel:
+            about = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
             files = {"METADATA": about, "WHEEL": "Wheel-Version: 1.0\n", "RECORD": ""}
             for file, text in files.items():
-                wheel.writestr(f"{name}-1.dist-info/{file}", text)
+                wheel.writestr(f"{name}-{version}.dist-info/{file}", text)
     manual = (Path(__file__).parents[2] / "docs/jetson.md").read_text("utf-8")
     (line,) = (line.replace("--user", "") for line in manual.splitlines() if "--no-index" in line)
     environment = {"PATH": str(tmp_path / "bin"), "HOME": str(tmp_path)}

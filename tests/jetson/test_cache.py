@@ -1,5 +1,7 @@
 """When engines are built, kept, built again and refused."""
 
+import logging
+
 import pytest
 
 import edge_tongue
@@ -71,7 +73,7 @@ def test_what_tensorrt_itself_refuses_is_made_again(stand_in, load, monkeypatch)
 def test_an_engine_that_fails_its_self_test_is_not_used_or_kept(stand_in, load, engine_cache):
     trt = stand_in()
     trt.broken.add("answers")
-    with pytest.raises(CheckFailed, match=r"fp16\.onnx fails its self-test.*int8 or fp32"):
+    with pytest.raises(CheckFailed, match=r"fp16\.onnx fails its self-test"):
         load()
     assert not engine_cache.exists() and not trt.driver.memory
 
@@ -87,6 +89,22 @@ def test_a_failed_build_gives_tensorrts_reason(stand_in, load, caplog):
     with pytest.raises(CheckFailed, match="could not build"):
         load()
     assert "no tactic fits" in caplog.text
+
+
+def test_tensorrts_warnings_are_shown_and_its_chatter_is_not(stand_in, load, caplog):
+    stand_in().broken.add("warning")
+    load()
+    shown = [record.message for record in caplog.records if record.levelno >= logging.WARNING]
+    assert shown == ["TensorRT: weights were cut to FP16's range"]
+
+
+@pytest.mark.parametrize(("version", "tactics"), [("8.5", 0b11000), ("10.3", 0b11111)])
+def test_tensorrt_8_is_kept_from_loading_cudnn_and_cublas(stand_in, load, version, tactics):
+    trt = stand_in(version)
+    load()
+    ((_, config),) = trt.builds
+    assert config.tactics == tactics
+    assert list(config.features.values()) == [True] * (version == "8.5")
 
 
 def test_a_cache_that_cannot_be_written_costs_only_time(stand_in, load, tmp_path, caplog):

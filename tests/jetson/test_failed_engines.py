@@ -29,9 +29,40 @@ def test_verify_names_what_fails_and_what_passes(miscompute, jetson):
         edge_tongue.verify(jetson)
     failed, passed = str(raised.value).splitlines()
     assert failed.startswith("INT8: classifier.onnx fails its self-test")
-    assert failed.endswith("try `predict` with --precision fp16 or fp32.")
     engine = "TensorRT 10.3.0 (stand-in)"
     assert passed == f"Precisions that pass: FP16 in {engine}; FP32 in {engine}."
+
+
+@pytest.mark.parametrize("fault", ["wrong_graphs", "unbuildable_graphs"])
+def test_the_next_precision_answers_and_says_so(stand_in, jetson, photo, caplog, fault):
+    def start():
+        with edge_tongue.Predictor(jetson) as predictor:
+            return predictor.predict(photo)
+
+    trt = stand_in()
+    getattr(trt, fault).add((jetson / "classifier.onnx").read_bytes())
+    answer = start()
+    assert answer.engine == "TensorRT 10.3.0 (stand-in), FP16 in place of INT8"
+    assert "INT8 failed." in caplog.text and "Using FP16 in place of INT8" in caplog.text
+    with edge_tongue.Predictor(jetson, precision="fp16") as named:
+        assert answer.probabilities == named.predict(photo).probabilities
+
+    trt.builds.clear()
+    assert start() == answer and not trt.builds, "the failed build is not repeated"
+    with pytest.raises(CheckFailed):
+        edge_tongue.Predictor(jetson, precision="int8")
+    with pytest.raises(CheckFailed, match="`predict` and `camera` will use FP16"):
+        edge_tongue.build(jetson)
+
+    getattr(trt, fault).clear()
+    edge_tongue.build(jetson)
+    assert start().engine == "TensorRT 10.3.0 (stand-in)"
+
+
+def test_with_no_precision_left_each_failure_is_named(stand_in, jetson):
+    stand_in().broken.add("answers")
+    with pytest.raises(CheckFailed, match=r"(?s)INT8 failed.*FP16 failed.*FP32 failed.*no other"):
+        edge_tongue.Predictor(jetson)
 
 
 def test_benchmark_measures_the_rest(miscompute, jetson, photo, export_of, tmp_path, capsys):

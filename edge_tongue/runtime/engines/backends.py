@@ -11,6 +11,7 @@ from ..stream import SingleGraphStepper, StagedStepper, Stepper
 from .engine import Engine
 from .ort import OrtEngine
 from .trt.board import is_jetson
+from .trt.fallback import first_that_works
 from .trt.gpu import NoTensorRT, open_gpu
 from .trt.loader import load_engine
 
@@ -72,10 +73,16 @@ def open_stepper(bundle: Bundle, pipeline: Pipeline, threads: int | None, backen
 def open_pipeline(
     bundle: Bundle, precision: str | None = None, threads: int | None = None, backend: str = AUTO
 ) -> Pipeline:
-    """The single graph where there is one, so that Python answers exactly as the phone will."""
+    """The single graph where there is one, so that Python answers exactly as the phone will.
+
+    With no ``precision``, TensorRT takes the next one if the default's engine fails.
+    """
     manifest = bundle.manifest
-    precision, backend = precision or manifest.precision, pick_backend(bundle, backend)
-    if manifest.find("whole", precision):
-        return SingleGraph(open_engine(bundle, "whole", precision, threads, backend))
-    classifier = open_engine(bundle, "classify", precision, threads, backend)
+    wanted, backend = precision or manifest.precision, pick_backend(bundle, backend)
+    if manifest.find("whole", wanted):
+        return SingleGraph(open_engine(bundle, "whole", wanted, threads, backend))
+    if backend == TENSORRT and not precision:
+        classifier: Engine = first_that_works(open_gpu(), bundle)
+    else:
+        classifier = open_engine(bundle, "classify", wanted, threads, backend)
     return Staged(classifier, open_locator(bundle, threads, backend), manifest.preprocessing)

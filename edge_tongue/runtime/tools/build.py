@@ -33,7 +33,7 @@ def build(bundle: str | os.PathLike[str]) -> Built:
     """Raises ``CheckFailed`` if any engine fails, once the others have been built."""
     opened = Bundle(bundle)
     pick_backend(opened, TENSORRT)
-    seconds, faults = {}, []
+    seconds, faults, usable = {}, [], True
     for graph in opened.manifest.graphs:
         if graph.role == "reference":  # only ``benchmark`` needs it
             continue
@@ -43,8 +43,11 @@ def build(bundle: str | os.PathLike[str]) -> Built:
                 seconds[name] = round(time.perf_counter() - start, 2)
         except CheckFailed as error:
             faults.append(f"{name}: {error}")
+            usable &= graph.role == "classify"  # no other stage has a second precision
     if faults:
-        raise CheckFailed(
-            "\n".join([*faults, f"Engines that passed: {', '.join(seconds) or 'none'}."])
-        )
+        faults.append(f"Engines that passed: {', '.join(seconds) or 'none'}.")
+        working = [p for p in opened.manifest.precisions if f"classify {p}" in seconds]
+        if usable and working:
+            faults.append(f"`predict` and `camera` will use {working[0].upper()}.")
+        raise CheckFailed("\n".join(faults))
     return Built(open_gpu().name, seconds, str(cache_folder()), opened.manifest.note)

@@ -17,6 +17,7 @@ from ..outcomes import NOTICE
 from ..predictor import Predictor
 from .benchmark import benchmark
 from .build import build
+from .camera import watch
 from .display import benchmark_text, print_json, print_line
 from .folder_labels import folder_labels, photo_folders
 from .predict import predict_files, threads_for
@@ -55,6 +56,13 @@ def _predict(bundle: Path, o: Namespace) -> int:
         )
 
 
+def _camera(bundle: Path, o: Namespace) -> int:
+    """Follow a tongue in a live camera, and print the answer once it is steady."""
+    with Predictor(bundle, o.threads, o.precision, o.engine) as predictor:
+        watch(predictor, o.source, o.json, o.frames)
+    return 0
+
+
 def _benchmark(bundle: Path, options: Namespace) -> int:
     """Time each precision, and compare it with FP32 on your photos."""
     opened, found = Bundle(bundle), photo_folders(options.photos)
@@ -82,14 +90,18 @@ def _parser() -> ArgumentParser:
 
     add("build", _build)
     verifying, predicting = add("verify", _verify), add("predict", _predict)
-    timing = add("benchmark", _benchmark)
-    for sub in (verifying, predicting, timing):
+    watching, timing = add("camera", _camera), add("benchmark", _benchmark)
+    for sub in (verifying, predicting, watching, timing):
         sub.add_argument("--engine", choices=BACKENDS, default=AUTO)
     predicting.add_argument("photos", nargs="+", type=Path, metavar="PHOTO_OR_FOLDER")
     predicting.add_argument("--csv", type=Path, help="also write the answers to this file")
     predicting.add_argument("--force", action="store_true", help="replace an earlier --csv")
-    predicting.add_argument("--threads", type=_count, help="by default, every core")
-    predicting.add_argument("--precision", help="another that the bundle has")
+    for sub in (predicting, watching):
+        sub.add_argument("--threads", type=_count, help="by default, every core")
+        sub.add_argument("--precision", help="another that the bundle has")
+    sources = "a camera's number (default: 0), a video file, or a GStreamer pipeline"
+    watching.add_argument("source", nargs="?", default="0", metavar="SOURCE", help=sources)
+    watching.add_argument("--frames", type=_count, help="stop after this many")
     labelled = "with accuracy, for those in a folder that is named for a class"
     timing.add_argument("photos", nargs="*", type=Path, metavar="PHOTO_OR_FOLDER", help=labelled)
     timing.add_argument("--threads", type=_count, default=1)

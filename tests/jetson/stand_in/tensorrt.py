@@ -20,7 +20,9 @@ uses = set()
 builds = []
 """The network and the config of each."""
 broken = set()
-"""What is to go wrong: "build", "execute", or "answers"."""
+"""What is to go wrong: "build", "warning", "execute", or "answers"."""
+unbuildable_graphs = set()
+"""The graphs, as bytes, whose builds alone fail."""
 wrong_graphs = set()
 """The graphs, as bytes, whose engines alone give wrong answers."""
 
@@ -31,6 +33,11 @@ MemoryPoolType = enum.IntEnum("MemoryPoolType", "WORKSPACE")
 BuilderFlag = enum.IntEnum(
     "BuilderFlag", "TF32" if _MAJOR > 10 else "TF32 FP16 INT8 PREFER_PRECISION_CONSTRAINTS"
 )
+if _MAJOR == 8:
+    TacticSource = enum.IntEnum(
+        "TacticSource", "CUBLAS CUBLAS_LT CUDNN EDGE_MASK_CONVOLUTIONS JIT_CONVOLUTIONS", start=0
+    )
+    PreviewFeature = enum.IntEnum("PreviewFeature", "DISABLE_EXTERNAL_TACTIC_SOURCES_FOR_CORE_0805")
 _KINDS = {8: "EXPLICIT_BATCH", 10: "EXPLICIT_BATCH STRONGLY_TYPED", 11: "STRONGLY_TYPED"}
 NetworkDefinitionCreationFlag = enum.IntEnum(
     "NetworkDefinitionCreationFlag", _KINDS[_MAJOR], start=0
@@ -143,7 +150,16 @@ class ITimingCache(_Noted):
 
 class IBuilderConfig(_Noted):
     def __init__(self):
-        self.flags = {BuilderFlag.TF32}
+        self.flags, self.tactics, self.features = {BuilderFlag.TF32}, 0b11111, {}
+
+    def get_tactic_sources(self):
+        return self.tactics
+
+    def set_tactic_sources(self, tactic_sources):
+        self.tactics = tactic_sources
+
+    def set_preview_feature(self, feature, enable):
+        self.features[feature.name] = enable
 
     def set_memory_pool_limit(self, pool, pool_size):
         self.limit = pool, pool_size
@@ -176,7 +192,10 @@ class Builder(_Noted):
     def build_serialized_network(self, network, config):
         driver.need_context()
         builds.append((network, config))
-        if "build" in broken:
+        self._logger.log(ILogger.Severity.INFO, "timing a tactic")
+        if "warning" in broken:
+            self._logger.log(ILogger.Severity.WARNING, "weights were cut to FP16's range")
+        if "build" in broken or network.graph in unbuildable_graphs:
             self._logger.log(ILogger.Severity.ERROR, "no tactic fits")
             return None
         return memoryview(__version__.encode() + network.graph)

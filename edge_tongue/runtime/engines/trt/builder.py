@@ -17,6 +17,8 @@ HALF = "fp16/"
 
 _WORKSPACE = 1 << 30  # the default is all of the GPU's memory, which on a Jetson is all there is
 _WEAK_FLAGS = {"fp32": (), "fp16": ("FP16", "PREFER_PRECISION_CONSTRAINTS"), "int8": ("INT8",)}
+# TensorRT 8.5 would load these libraries, about 1 GB. From 10 they are off by default.
+_EXTERNAL_TACTICS = ("CUDNN", "CUBLAS", "CUBLAS_LT")
 
 
 class Settings(NamedTuple):
@@ -26,12 +28,13 @@ class Settings(NamedTuple):
     flags_on: tuple[str, ...]
     flags_off: tuple[str, ...] = ("TF32",)  # it is on by default, and has FP16's 10-bit fraction
     workspace: int = _WORKSPACE
+    tactics_off: tuple[str, ...] = ()
 
 
 def settings_for(trt: Any, precision: str) -> Settings:
     if hasattr(trt.NetworkDefinitionCreationFlag, "STRONGLY_TYPED"):
         return Settings("STRONGLY_TYPED", ())
-    return Settings("EXPLICIT_BATCH", _WEAK_FLAGS[precision])
+    return Settings("EXPLICIT_BATCH", _WEAK_FLAGS[precision], tactics_off=_EXTERNAL_TACTICS)
 
 
 def build_plan(
@@ -52,6 +55,11 @@ def build_plan(
         config.set_flag(getattr(trt.BuilderFlag, flag))
     for flag in settings.flags_off:
         config.clear_flag(getattr(trt.BuilderFlag, flag))
+    if settings.tactics_off:
+        unwanted = sum(1 << int(getattr(trt.TacticSource, name)) for name in settings.tactics_off)
+        config.set_tactic_sources(config.get_tactic_sources() & ~unwanted)
+        feature = trt.PreviewFeature.DISABLE_EXTERNAL_TACTIC_SOURCES_FOR_CORE_0805
+        config.set_preview_feature(feature, True)
     if "FP16" in settings.flags_on:
         for layer in fp32_layers(trt, network):
             layer.precision = trt.float32

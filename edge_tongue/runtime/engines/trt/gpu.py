@@ -21,6 +21,12 @@ _FIXES = {
     ),
     "pycuda.driver": "Run: PATH=/usr/local/cuda/bin:$PATH python3 -m pip install pycuda",
 }
+_DLA_LIBRARY = "libnvdla_compiler.so"
+_DLA_FIX = (
+    "TensorRT is installed, but this library of JetPack is not. On the board itself, not in a "
+    "container, run `sudo apt install nvidia-l4t-dla-compiler && sudo ldconfig`. A container also "
+    "needs --runtime nvidia, and an image for the board's own JetPack."
+)
 
 
 class NoTensorRT(InputError):
@@ -80,10 +86,16 @@ def logger(trt: Any) -> Any:
     Its messages go to ``logging``, and never into the JSON on stdout.
     """
 
+    kinds = trt.ILogger.Severity
+    levels = {
+        int(kinds.INTERNAL_ERROR): logging.ERROR,
+        int(kinds.ERROR): logging.ERROR,
+        int(kinds.WARNING): logging.WARNING,
+    }
+
     class Forwarder(trt.ILogger):
         def log(self, severity: Any, message: str) -> None:
-            grave = int(severity) <= int(trt.ILogger.Severity.ERROR)
-            log.log(logging.ERROR if grave else logging.DEBUG, "TensorRT: %s", message)
+            log.log(levels.get(int(severity), logging.DEBUG), "TensorRT: %s", message)
 
     return Forwarder()
 
@@ -93,4 +105,5 @@ def _import(module: str) -> Any:
         return import_module(module)
     except (ImportError, OSError) as error:
         package = module.partition(".")[0]
-        raise NoTensorRT(f"{package} cannot be imported ({error}). {_FIXES[module]}") from error
+        fix = _DLA_FIX if _DLA_LIBRARY in str(error) else _FIXES[module]
+        raise NoTensorRT(f"{package} cannot be imported ({error}). {fix}") from error

@@ -16,9 +16,15 @@ from .gpu import Gpu
 log = logging.getLogger(__name__)
 
 
+def cache_key(gpu: Gpu, bundle: Bundle, graph: Graph) -> tuple[object, ...]:
+    """All that the outcome of a build depends on."""
+    checksum = bundle.manifest.checksums[graph.file]
+    return checksum, gpu.identity, settings_for(gpu.trt, graph.precision)
+
+
 def load_engine(gpu: Gpu, bundle: Bundle, graph: Graph) -> TrtEngine:
     settings = settings_for(gpu.trt, graph.precision)
-    cached = Entry("plan", bundle.manifest.checksums[graph.file], gpu.identity, settings)
+    cached = Entry("plan", *cache_key(gpu, bundle, graph))
     plan = cached.read()
     if plan:
         try:
