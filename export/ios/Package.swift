@@ -12,8 +12,8 @@ let package = Package(
         .target(
             name: "EdgeTongue",
             dependencies: [.product(name: "onnxruntime", package: "onnxruntime-swift-package-manager")],
-            // Export writes this folder.
-            resources: [.copy("Model")]
+            // Export writes the folder Model.
+            resources: [.copy("Model"), .process("PrivacyInfo.xcprivacy")]
         )
     ]
 )

@@ -10,6 +10,7 @@ import onnx
 from edge_tongue.assets import KITS
 from edge_tongue.compiler.target import Stages, files_of
 from edge_tongue.compiler.whole.join import describe, join
+from edge_tongue.runtime.bundle import Bundle
 from edge_tongue.runtime.manifest import Graph, Manifest
 
 MODEL = "model.onnx"
@@ -29,10 +30,11 @@ def graphs(stages: Stages, manifest: Manifest) -> Iterator[tuple[Graph, onnx.Mod
 
 def kit(manifest: Manifest) -> dict[str, bytes]:
     """The JavaScript module, and the graph's metadata as a file: not every runtime shows it."""
-    info = json.dumps({"file": MODEL, **describe(manifest)}, indent=2, ensure_ascii=False)
+    info = json.dumps({"file": STREAM, **describe(manifest)}, indent=2, ensure_ascii=False)
     return {MODEL_INFO: f"{info}\n".encode(), **files_of(KITS / "web" / "module", "js")}
 
 
-def needed(manifest: Manifest) -> list[str]:
-    """The only files of the model that an app ships."""
-    return [MODEL, MODEL_INFO, *(n for n in manifest.checksums if n.startswith("selftest/"))]
+def needed(bundle: Bundle) -> dict[str, bytes]:
+    """The only files of the model that an app ships. The stream's graph answers for photos too."""
+    vectors = (name for name in bundle.manifest.checksums if name.startswith("selftest/"))
+    return {name: bundle.read(name) for name in (STREAM, MODEL_INFO, *vectors)}

@@ -1,4 +1,4 @@
-"""Android, iOS and React Native, through ONNX Runtime."""
+"""Android, iOS and Node, through ONNX Runtime."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ def kit(manifest: Manifest) -> dict[str, bytes]:
 
 def packer(ort: bool = False) -> Packer:
     def pack(bundle: Bundle) -> dict[str, bytes]:
-        needed = {name: bundle.read(name) for name in app_files.needed(bundle.manifest)}
+        needed = app_files.needed(bundle)
         copies = {f"{to}/{name}": data for to in _MODEL_FOLDERS for name, data in needed.items()}
         return copies | (ort_files(bundle) if ort else {})
 

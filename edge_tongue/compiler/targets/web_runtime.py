@@ -32,22 +32,19 @@ _INTEGRITY = (
     "sha512-5GeH+bWQ+HxM10z7erGlsWqryrwMbSvm/1tkIsKTT48g"
     "0fI19VXVVC435t4t7VsPdSQeS7NmuZPXrQ73k82URw=="
 )
+SCRIPT, WASM = "ort.js", "ort-wasm-simd-threaded.wasm"
 _MEMBERS = {
-    # Renamed, because some servers give .mjs a type that browsers refuse to run.
-    "package/dist/ort.wasm.bundle.min.mjs": "ort.js",
-    "package/dist/ort-wasm-simd-threaded.wasm": "ort-wasm-simd-threaded.wasm",
+    "package/dist/ort.wasm.bundle.min.mjs": SCRIPT,
+    f"package/dist/{WASM}": WASM,
 }
+LICENCES = ("LICENSE", "ThirdPartyNotices.txt")
 _MOST_BYTES = 100_000_000
 _TIMEOUT = 600  # seconds
 
 
 def runtime_files(given: Path | None = None) -> dict[str, bytes]:
     """By name. ``given`` is the package's archive, for a machine with no npm or no network."""
-    if given:
-        archive = _verified(given)
-    else:
-        home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-        archive = _cached(home / "edge-tongue" / ARCHIVE)
+    archive = _verified(given) if given else _cached(cache_folder() / ARCHIVE)
     with tarfile.open(fileobj=io.BytesIO(archive), mode="r|gz") as tar:
         files = {
             _MEMBERS[member.name]: content.read()
@@ -56,12 +53,16 @@ def runtime_files(given: Path | None = None) -> dict[str, bytes]:
         }
     # The npm package leaves these out. The Python package is built from the same source.
     licences = resources.files("onnxruntime")
-    return files | {n: (licences / n).read_bytes() for n in ("LICENSE", "ThirdPartyNotices.txt")}
+    return files | {n: (licences / n).read_bytes() for n in LICENCES}
 
 
-def integrity(content: bytes) -> str:
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "edge-tongue")
+
+
+def integrity(content: bytes, algorithm: str = "sha512") -> str:
     """A hash as npm and browsers write it."""
-    return f"sha512-{base64.b64encode(hashlib.sha512(content).digest()).decode()}"
+    return f"{algorithm}-{base64.b64encode(hashlib.new(algorithm, content).digest()).decode()}"
 
 
 def _cached(path: Path) -> bytes:

@@ -12,7 +12,7 @@ android {
 }
 
 dependencies {
-    // "!!" holds it to this release: the manifest beside this file undoes its telemetry by name.
-    api("com.microsoft.onnxruntime:onnxruntime-android:1.32.0!!")
+    // An app that asks for a later release gets that one.
+    api("com.microsoft.onnxruntime:onnxruntime-android:1.32.0")
     api("org.jetbrains.kotlinx:kotlinx-coroutines-android:1.10.2")
 }

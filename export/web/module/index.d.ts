@@ -1,6 +1,6 @@
 import type { InferenceSession, Tensor, env } from "onnxruntime-common";
 
-/** What `import * as ort` gives for onnxruntime-web, -node or -react-native. */
+/** What `import * as ort` gives for onnxruntime-web or onnxruntime-node. */
 export interface Runtime {
   InferenceSession: typeof InferenceSession;
   Tensor: typeof Tensor;
@@ -26,16 +26,39 @@ export interface Photo {
   decode(shortSide: number): Pixels | Promise<Pixels>;
 }
 
+/** What a browser can draw. Its current frame is read during the call that takes it. */
+export type Drawable =
+  | HTMLVideoElement
+  | VideoFrame
+  | ImageBitmap
+  | HTMLImageElement
+  | HTMLCanvasElement
+  | OffscreenCanvas;
+
 export type Status = "ok" | "no_tongue" | "poor_quality" | "error";
 export type Box = [x0: number, y0: number, x1: number, y1: number];
 export type Languages = { en: string; zh: string };
 
-/** The fields of `edge-tongue predict --json`, and `advice`. */
+export interface TaskAnswer {
+  /** The likeliest class. If `sure` is false, show "not sure" and the likeliest classes instead. */
+  label: string;
+  probabilities: Record<string, number>;
+  /** Whether the answer can be relied on. Null for a bundle of release 0.2.0 or earlier. */
+  sure: boolean | null;
+}
+
+/**
+ * The fields of `edge-tongue predict --json`, and `advice`. `label`, `probabilities`, `sure` and
+ * `attributes` are those of the first task.
+ */
 export interface Prediction {
   status: Status;
   /** Null unless the status is `ok`. */
   label: string | null;
   probabilities: Record<string, number>;
+  sure: boolean | null;
+  /** By name. Empty unless the status is `ok`. `info.tasks` has their order. */
+  tasks: Record<string, TaskAnswer>;
   /** They explain the score, and are not separate findings. */
   attributes: Record<string, number>;
   /** In the upright photo's pixels at full scale. Null if no tongue was found. */
@@ -44,6 +67,33 @@ export interface Prediction {
   message: string;
   /** What to do about a status other than `ok`. */
   advice: Languages;
+}
+
+/** The probability of tongue in `size` rows of `size` cells, which cover `window`. */
+export interface Mask {
+  values: Float32Array;
+  size: number;
+  /** In the frame's pixels. It may reach past the frame. */
+  window: Box;
+}
+
+/** Its probabilities are the mean over the good frames of this tongue. */
+export interface FramePrediction extends Prediction {
+  /** Whether three good frames have agreed. The answer then stays until the tongue is lost. */
+  steady: boolean;
+  /** Null if no tongue was found, or if the model has no locator. */
+  mask: Mask | null;
+}
+
+/** Follows one tongue. It starts again when the tongue is lost, or another one appears. */
+export interface Stream {
+  /**
+   * Answers for the next frame. Gives null, and drops the frame, while the last one is still being
+   * worked on, if `reset` is called meanwhile, or if a video has no frame yet.
+   */
+  push(frame: Pixels | Drawable): Promise<FramePrediction | null>;
+  /** Forgets the frames so far. */
+  reset(): void;
 }
 
 /** model.json. */
@@ -55,6 +105,13 @@ export interface ModelInfo {
   precision: string;
   labels: string[];
   attributes: string[];
+  tasks: { name: string; labels: string[]; attributes: string[] }[];
+  /** The Chinese for those names of tasks, classes and attributes that the run gave one. */
+  chinese: Record<string, string>;
+  /** What the model was trained for: any camera, or a fixed one in its own light. */
+  camera: "any" | "fixed";
+  /** 0 if the model has no stream. */
+  state_size: number;
   statuses: { code: number; status: Status; message: Languages }[];
   decode_size: number;
   crop_size: number;
@@ -96,6 +153,8 @@ export interface EdgeTongue {
   readonly info: ModelInfo;
   /** Calls may overlap: they take turns. */
   predict(photo: Pixels | Photo): Promise<Prediction>;
+  /** A new stream, for the frames of one camera. Throws for a bundle that has none. */
+  stream(): Stream;
   /** Gives the number of vectors, or rejects at the first whose answer is not export's. */
   selfTest(): Promise<number>;
   /** Times pixels to answer, after warm-up. */
@@ -104,6 +163,8 @@ export interface EdgeTongue {
 }
 
 export interface Options {
+  /** Check every file against the bundle's manifest.json. Set it for a bundle that is downloaded. */
+  verify?: boolean;
   /** 1 by default. In a browser, more need a cross-origin isolated page. */
   threads?: number;
   /** Passed on to ONNX Runtime, to choose an execution provider for example. */

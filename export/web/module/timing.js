@@ -41,3 +41,9 @@ export function thisDevice() {
 
 /** @param {number} milliseconds */
 const rounded = (milliseconds) => Number(milliseconds.toFixed(4));
+
+/** @type {(versions: Record<string, string | undefined>) => string} */
+export function engineName({ common, ...packages }) {
+  const [name, version] = Object.entries(packages)[0] ?? ["JavaScript", common];
+  return `ONNX Runtime ${version} (${name})`;
+}

@@ -1,43 +1,56 @@
-// The page's side of service-worker.js.
+// Saves the page for use offline, and replaces it by a newer one once all of that has arrived.
+
+import { downloadAll } from "./downloads.js";
+
+const SAVED_LIST = "saved.json";
 
 /**
- * Resolves to whether the page will work offline. On a first visit that takes the whole download,
- * which is then not made twice. `onUpdate` is called when a newer bundle has replaced this one.
+ * Saves the bundle that the site has now, and resolves to its version. It rejects with no network
+ * or during an upload, and the copy that was saved before then stays in use.
  */
-export async function keepOffline(onUpdate) {
-  const container = navigator.serviceWorker; // absent unless the address is HTTPS or localhost
-  if (!container) return false;
-  const registering = container
-    .register("service-worker.js", { updateViaCache: "none" })
-    .catch(() => null);
-  const ours = container.controller?.scriptURL === new URL("service-worker.js", location).href;
-  const kept = ours || (await installed(await registering));
-  const { controller } = container;
-  container.addEventListener("controllerchange", () => {
-    if (container.controller !== controller) onUpdate();
+export async function saveLatest(site) {
+  await navigator.serviceWorker.register("service-worker.js", { updateViaCache: "none" });
+  await navigator.serviceWorker.ready;
+  // Another tab must not delete parts that this one has not yet listed.
+  return navigator.locks.request(site.cacheName, async () => {
+    const list = await (await fetch("files.json", { cache: "no-store" })).json();
+    const contents = await downloadAll(site, list.parts);
+    const cache = await site.openCache();
+    if (!(await hasAll(cache, list.parts))) throw new Error("The storage is full.");
+    for (const { url, type, part } of list.pages) {
+      await cache.put(url, new Response(contents.get(part), { headers: { "Content-Type": type } }));
+    }
+    await cache.put(SAVED_LIST, new Response(JSON.stringify(list)));
+    await deleteOthers(site, cache, list);
+    return list.version;
   });
-  // With no network this fails, and the copy that we have stays in use.
-  if (ours) lookForUpdate().catch(() => {});
-  return kept;
 }
 
-async function lookForUpdate() {
-  // Left to itself, a browser asks only for a file with a later date, and misses a bundle that was
-  // exported before the one it has.
-  for (const name of ["service-worker.js", "offline-files.js"]) {
-    await (await fetch(name, { cache: "reload" })).blob();
+/** Whether the page would open with no network. A browser may delete its files at any time. */
+export async function isSaved(site) {
+  try {
+    const cache = await site.openCache();
+    const { parts, pages } = await (await cache.match(SAVED_LIST)).json();
+    const { scope, active } = await navigator.serviceWorker.getRegistration();
+    return scope === site.home && Boolean(active) && (await hasAll(cache, [...parts, ...pages]));
+  } catch {
+    return false;
   }
-  await (await navigator.serviceWorker.ready).update();
 }
 
-function installed(registration) {
-  const worker = registration?.installing ?? registration?.waiting ?? registration?.active;
-  if (!worker) return false;
-  return new Promise((resolve) => {
-    worker.onstatechange = () => {
-      if (worker.state === "activated") resolve(true);
-      if (worker.state === "redundant") resolve(false);
-    };
-    worker.onstatechange();
-  });
+const absolute = ({ url }) => new URL(url, location).href;
+
+async function hasAll(cache, files) {
+  const present = new Set((await cache.keys()).map(absolute));
+  return files.every((file) => present.has(absolute(file)));
+}
+
+async function deleteOthers(site, cache, { parts, pages }) {
+  const wanted = new Set([...parts, ...pages, { url: SAVED_LIST }].map(absolute));
+  for (const request of await cache.keys()) {
+    if (!wanted.has(request.url)) await cache.delete(request);
+  }
+  for (const name of await caches.keys()) {
+    if (name.startsWith(`${site.cacheName} `)) await caches.delete(name); // of release 0.2.0
+  }
 }

@@ -1,61 +1,48 @@
-import CoreImage
 import Foundation
 import ImageIO
 
-private let maxPixels = 250_000_000
-
-/// Upright sRGB, row by row, three bytes a pixel, perhaps reduced from a photo of `fullSize`.
-struct Pixels {
+/// Upright sRGB, row by row, three bytes a pixel, perhaps reduced from a larger photo.
+public struct Pixels: Sendable {
     let rgb: Data
-    let width, height: Int
-    let fullSize: CGSize
-}
+    let width, height, fullWidth, fullHeight: Int
 
-/// Decodes a file's bytes, reduced but never to a short side under `shortSide`. Nil if it cannot.
-func decode(_ file: Data, shortSide: Int) -> Pixels? {
-    guard let source = CGImageSourceCreateWithData(file as CFData, nil),
-        CGImageSourceGetStatusAtIndex(source, 0) == .statusComplete,
-        let header = CGImageSourceCopyPropertiesAtIndex(source, 0, nil) as? [CFString: Any],
-        let width = header[kCGImagePropertyPixelWidth] as? Int,
-        let height = header[kCGImagePropertyPixelHeight] as? Int,
-        width * height <= maxPixels
-    else { return nil }
-    let factor = max(min(width, height) / shortSide, 1)
-    let options: [CFString: Any] = [
-        kCGImageSourceCreateThumbnailFromImageAlways: true,
-        kCGImageSourceCreateThumbnailWithTransform: true,
-        kCGImageSourceThumbnailMaxPixelSize: (max(width, height) + factor - 1) / factor,
-    ]
-    guard let image = CGImageSourceCreateThumbnailAtIndex(source, 0, options as CFDictionary)
-    else { return nil }
-    let sideways = (header[kCGImagePropertyOrientation] as? Int ?? 1) >= 5
-    let fullSize = CGSize(width: sideways ? height : width, height: sideways ? width : height)
-    return draw(image, width: image.width, height: image.height, fullSize: fullSize)
-}
-
-/// The same for an image in memory, which `orientation` makes upright.
-func decode(_ image: CGImage, orientation: CGImagePropertyOrientation, shortSide: Int) -> Pixels? {
-    let turned = CIImage(cgImage: image).oriented(orientation)
-    guard let upright = orientation == .up ? image : CIContext().createCGImage(turned, from: turned.extent)
-    else { return nil }
-    let factor = max(min(upright.width, upright.height) / shortSide, 1)
-    let fullSize = CGSize(width: upright.width, height: upright.height)
-    return draw(upright, width: upright.width / factor, height: upright.height / factor, fullSize: fullSize)
-}
-
-/// Drawing converts to sRGB. The canvas starts black, so what is transparent becomes black.
-private func draw(_ image: CGImage, width: Int, height: Int, fullSize: CGSize) -> Pixels? {
-    guard let sRGB = CGColorSpace(name: CGColorSpace.sRGB),
-        let canvas = CGContext(
-            data: nil, width: width, height: height, bitsPerComponent: 8, bytesPerRow: 4 * width,
-            space: sRGB, bitmapInfo: CGImageAlphaInfo.noneSkipLast.rawValue),
-        let rgbx = canvas.data?.assumingMemoryBound(to: UInt8.self)
-    else { return nil }
-    canvas.interpolationQuality = .high
-    canvas.draw(image, in: CGRect(x: 0, y: 0, width: width, height: height))
-    var rgb = [UInt8](repeating: 0, count: 3 * width * height)
-    withExtendedLifetime(canvas) {
-        for index in rgb.indices { rgb[index] = rgbx[index + index / 3] }
+    public init(rgb: Data, width: Int, height: Int) throws {
+        guard width > 0, height > 0, rgb.count == 3 * width * height else {
+            throw EdgeTongueError("\(rgb.count) bytes are not \(width) x \(height) RGB pixels.")
+        }
+        self.rgb = rgb
+        (self.width, self.height, fullWidth, fullHeight) = (width, height, width, height)
     }
-    return Pixels(rgb: Data(rgb), width: width, height: height, fullSize: fullSize)
+
+    /// Copies `stored` pixels of four bytes each to their upright places. They were reduced from `full`.
+    init(
+        rgbx: UnsafePointer<UInt8>, stored: (width: Int, height: Int), full: (width: Int, height: Int),
+        orientation: CGImagePropertyOrientation
+    ) {
+        let code = orientation.rawValue  // EXIF's, from 1 to 8
+        let sideways = code >= 5
+        let (width, height) = sideways ? (stored.height, stored.width) : stored
+        let lastColumnFirst = [2, 3, 7, 8].contains(code)
+        let lastRowFirst = [3, 4, 6, 7].contains(code)
+        var rgb = Data(count: 3 * width * height)
+        rgb.withUnsafeMutableBytes { (bytes: UnsafeMutableRawBufferPointer) in
+            for row in 0..<height {
+                for column in 0..<width {
+                    var (x, y) = sideways ? (row, column) : (column, row)
+                    if lastColumnFirst { x = stored.width - 1 - x }
+                    if lastRowFirst { y = stored.height - 1 - y }
+                    let (from, to) = (4 * (y * stored.width + x), 3 * (row * width + column))
+                    (bytes[to], bytes[to + 1], bytes[to + 2]) = (rgbx[from], rgbx[from + 1], rgbx[from + 2])
+                }
+            }
+        }
+        (self.rgb, self.width, self.height) = (rgb, width, height)
+        (fullWidth, fullHeight) = sideways ? (full.height, full.width) : full
+    }
+
+    func atFullScale(_ box: [Int]) -> Box {
+        let (across, down) = (Double(fullWidth) / Double(width), Double(fullHeight) / Double(height))
+        let sides = zip(box, [across, down, across, down]).map { Int((Double($0) * $1).rounded()) }
+        return Box(x0: sides[0], y0: sides[1], x1: sides[2], y1: sides[3])
+    }
 }

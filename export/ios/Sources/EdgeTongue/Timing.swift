@@ -28,7 +28,7 @@ func latency(runs: Int, of call: () throws -> Void) throws -> [String: Any] {
 /// Of the whole process. Darwin counts it in bytes.
 func peakMegabytes() -> Double {
     var usage = rusage()
-    getrusage(RUSAGE_SELF, &usage)
+    getrusage(0, &usage)  // RUSAGE_SELF, which has another type on Linux, where the tests run
     return Double(usage.ru_maxrss) / 1e6
 }
 

@@ -4,20 +4,26 @@ import android.annotation.TargetApi
 import android.content.ContentResolver
 import android.graphics.Bitmap
 import android.graphics.BitmapFactory
+import android.graphics.BitmapRegionDecoder
 import android.graphics.ColorSpace
 import android.graphics.ImageDecoder
-import android.graphics.Matrix
+import android.graphics.Rect
 import android.media.ExifInterface
 import android.net.Uri
 import android.os.Build
 import android.util.Size
 import edgetongue.core.Pixels
+import edgetongue.core.UprightWriter
 import java.io.IOException
 import java.nio.ByteBuffer
 import kotlin.math.max
 import kotlin.math.min
 
 private const val MAX_PIXELS = 250_000_000L
+
+/** A JPEG that comes out larger than this is decoded in strips, so that it is in memory only once. */
+private const val STRIPS_ABOVE = 10_000_000L
+private const val STRIP_PIXELS = 3_000_000
 
 /** By EXIF orientation from 1: the clockwise turn, and whether a mirroring follows it. */
 private val TURNS = listOf(
@@ -28,23 +34,35 @@ private val TURNS = listOf(
 internal fun decode(resolver: ContentResolver, uri: Uri, shortSide: Int): Pixels = try {
     val stream = resolver.openInputStream(uri) ?: throw IOException("its provider has stopped")
     val file = stream.use { it.readBytes() }
-    if (Build.VERSION.SDK_INT >= 28) decode(file, shortSide) else decodeBeforeAndroid9(file, shortSide)
+    when {
+        Header(file, shortSide).isLargeJpeg -> decodeInStrips(file, shortSide)
+        Build.VERSION.SDK_INT >= 28 -> decode(file, shortSide)
+        else -> decodeBeforeAndroid9(file, shortSide)
+    }
 } catch (error: SecurityException) {
     throw IOException("this app may no longer open it", error)
-} catch (error: OutOfMemoryError) {
-    throw IOException("it is too large for this phone's memory", error)
+} catch (error: RuntimeException) { // a provider is another app's code, and may throw anything
+    throw IOException(error.message ?: error.javaClass.simpleName, error)
 }
 
 /** [bitmap] is left as it was. */
 internal fun decode(bitmap: Bitmap, rotationDegrees: Int, shortSide: Int): Pixels {
-    require(rotationDegrees % 90 == 0) { "A rotation is a multiple of 90, not $rotationDegrees." }
-    val onGpu = Build.VERSION.SDK_INT >= 26 && bitmap.config == Bitmap.Config.HARDWARE
-    var small = if (onGpu) bitmap.copy(Bitmap.Config.ARGB_8888, false) else bitmap
+    if (bitmap.isRecycled) throw IOException("its bitmap has been recycled")
+    var small = bitmap
+    fun replace(next: Bitmap?) {
+        if (small !== bitmap) small.recycle()
+        small = next ?: throw IOException("it is too large for this phone's memory")
+    }
+    if (Build.VERSION.SDK_INT >= 26 && bitmap.config == Bitmap.Config.HARDWARE) {
+        replace(bitmap.copy(Bitmap.Config.ARGB_8888, false))
+    }
     // Bilinear scaling skips pixels at any step larger than a half.
     repeat(reduction(bitmap.width, bitmap.height, shortSide).countTrailingZeroBits()) {
-        small = Bitmap.createScaledBitmap(small, small.width / 2, small.height / 2, true)
+        replace(Bitmap.createScaledBitmap(small, small.width / 2, small.height / 2, true))
     }
-    return small.upright(rotationDegrees, false, bitmap.width, bitmap.height)
+    val writer = UprightWriter(small.width, small.height, rotationDegrees).apply { write(small) }
+    replace(bitmap)
+    return writer.pixels(bitmap.width, bitmap.height)
 }
 
 @TargetApi(28)
@@ -57,22 +75,65 @@ private fun decode(file: ByteArray, shortSide: Int): Pixels {
         decoder.setTargetColorSpace(ColorSpace.get(ColorSpace.Named.SRGB))
         decoder.allocator = ImageDecoder.ALLOCATOR_SOFTWARE
     }
-    return bitmap.toPixels(full.width, full.height)
+    val writer = UprightWriter(bitmap.width, bitmap.height, 0).apply { write(bitmap) }
+    bitmap.recycle()
+    return writer.pixels(full.width, full.height)
 }
 
 internal fun decodeBeforeAndroid9(file: ByteArray, shortSide: Int): Pixels {
-    val header = BitmapFactory.Options().apply { inJustDecodeBounds = true }
-    BitmapFactory.decodeByteArray(file, 0, file.size, header)
-    val options = BitmapFactory.Options().apply {
-        inSampleSize = reduction(header.outWidth, header.outHeight, shortSide)
+    val header = Header(file, shortSide)
+    val bitmap = BitmapFactory.decodeByteArray(file, 0, file.size, header.options()) ?: throw undecodable()
+    val writer = header.writer(bitmap.width, bitmap.height).apply { write(bitmap) }
+    bitmap.recycle()
+    return writer.pixels(header.width, header.height)
+}
+
+internal fun decodeInStrips(file: ByteArray, shortSide: Int): Pixels {
+    val header = Header(file, shortSide)
+    val step = header.reduction
+    val (width, height) = header.width / step to header.height / step
+    val writer = header.writer(width, height)
+    val rows = max(STRIP_PIXELS / width / 16, 1) * 16 // whole blocks of the JPEG
+    @Suppress("DEPRECATION") // its successor needs Android 12
+    val decoder = BitmapRegionDecoder.newInstance(file, 0, file.size, false)
+    try {
+        for (top in 0 until height step rows) {
+            val region = Rect(0, top * step, width * step, min(top + rows, height) * step)
+            val strip = decoder.decodeRegion(region, header.options()) ?: throw undecodable()
+            writer.write(strip, top)
+            strip.recycle()
+        }
+    } finally {
+        decoder.recycle()
+    }
+    return writer.pixels(header.width, header.height)
+}
+
+/** What a file says of its photo as it is stored, before any turn. */
+private class Header(private val file: ByteArray, shortSide: Int) {
+    private val bounds = BitmapFactory.Options().apply {
+        inJustDecodeBounds = true
+        BitmapFactory.decodeByteArray(file, 0, file.size, this)
+    }
+    val width = bounds.outWidth
+    val height = bounds.outHeight
+    val reduction = reduction(width, height, shortSide)
+    val isLargeJpeg =
+        bounds.outMimeType == "image/jpeg" && (width / reduction).toLong() * (height / reduction) > STRIPS_ABOVE
+
+    fun options() = BitmapFactory.Options().apply {
+        inSampleSize = reduction
         if (Build.VERSION.SDK_INT >= 26) inPreferredColorSpace = ColorSpace.get(ColorSpace.Named.SRGB)
     }
-    val bitmap = BitmapFactory.decodeByteArray(file, 0, file.size, options)
-        ?: throw IOException("it is damaged, or in a format that this phone does not know")
-    val orientation = ExifInterface(file.inputStream()).getAttributeInt(ExifInterface.TAG_ORIENTATION, 1)
-    val (degrees, mirrored) = TURNS.getOrElse(orientation - 1) { TURNS.first() }
-    return bitmap.upright(degrees, mirrored, header.outWidth, header.outHeight)
+
+    fun writer(width: Int, height: Int): UprightWriter {
+        val orientation = ExifInterface(file.inputStream()).getAttributeInt(ExifInterface.TAG_ORIENTATION, 1)
+        val (degrees, mirrored) = TURNS.getOrElse(orientation - 1) { TURNS.first() }
+        return UprightWriter(width, height, degrees, mirrored)
+    }
 }
+
+private fun undecodable() = IOException("it is damaged, or in a format that this phone does not know")
 
 /** A power of two, which a JPEG decoder gives at no cost and with no aliasing. */
 private fun reduction(width: Int, height: Int, shortSide: Int): Int {
@@ -82,30 +143,11 @@ private fun reduction(width: Int, height: Int, shortSide: Int): Int {
     return max(min(width, height) / shortSide, 1).takeHighestOneBit()
 }
 
-/** [fullWidth] and [fullHeight] are those of the photo before it is turned. */
-private fun Bitmap.upright(degrees: Int, mirrored: Boolean, fullWidth: Int, fullHeight: Int): Pixels {
-    val turn = Matrix().apply {
-        setRotate(degrees.toFloat())
-        if (mirrored) postScale(-1f, 1f)
+/** [bitmap] is the stored rows from [top] on. `getPixels` gives sRGB whatever its colour space. */
+private fun UprightWriter.write(bitmap: Bitmap, top: Int = 0) {
+    val row = IntArray(bitmap.width)
+    for (y in 0 until bitmap.height) {
+        bitmap.getPixels(row, 0, row.size, 0, y, row.size, 1)
+        write(top + y, row)
     }
-    val turned = Bitmap.createBitmap(this, 0, 0, width, height, turn, false)
-    val sideways = degrees % 180 != 0
-    return if (sideways) turned.toPixels(fullHeight, fullWidth) else turned.toPixels(fullWidth, fullHeight)
-}
-
-/** `getPixels` gives sRGB whatever the bitmap's colour space. What is transparent becomes black. */
-private fun Bitmap.toPixels(fullWidth: Int, fullHeight: Int): Pixels {
-    val rgb = ByteArray(3 * width * height)
-    val row = IntArray(width)
-    var at = 0
-    for (y in 0 until height) {
-        getPixels(row, 0, row.size, 0, y, row.size, 1)
-        for (colour in row) {
-            val alpha = colour ushr 24
-            for (shift in 16 downTo 0 step 8) {
-                rgb[at++] = (((colour shr shift and 0xFF) * alpha + 127) / 255).toByte()
-            }
-        }
-    }
-    return Pixels(rgb, width, height, fullWidth, fullHeight)
 }

@@ -3,7 +3,6 @@ package edgetongue.core
 import ai.onnxruntime.OrtSession
 import java.io.IOException
 import kotlin.math.min
-import kotlin.math.roundToInt
 
 /**
  * Runs a bundle, on any JVM. Make one and keep it: it loads the model and runs the self-test.
@@ -17,29 +16,29 @@ class Predictor @JvmOverloads @Throws(IOException::class, SelfTestFailed::class)
 ) : AutoCloseable {
     private val started = System.nanoTime()
     val info = ModelInfo(files.json("model.json"))
-    private val graph = Graph(files.bytes(info.file), threads, configure)
+    private val graph = Graph(files.bytes(info.file), info.stateSize, threads, configure)
     private val loadMs = millisecondsSince(started)
 
     init {
         runCatching(::selfTest).onFailure { graph.close() }.getOrThrow()
     }
 
-    fun predict(pixels: Pixels): Prediction = explain(graph.run(pixels), pixels)
+    fun predict(pixels: Pixels): Prediction = info.explain(graph.run(pixels), pixels)
 
-    /** A photo that cannot be read gives [Status.ERROR]; nothing is thrown. */
+    /** A photo that cannot be read, or that does not fit in memory, gives [Status.ERROR]. */
     fun predict(photo: Photo): Prediction = try {
-        val pixels = photo.decode(info.decodeSize)
-        val answer = graph.run(pixels)
-        val (x0, y0, x1, y1) = answer.box
-        // A tongue that reducing made smaller than the crop gets a second look, at twice the size.
-        val lostDetail = min(x1 - x0, y1 - y0) in 1 until info.cropSize && pixels.width < pixels.fullWidth
-        if (lostDetail) predict(photo.decode(2 * info.decodeSize)) else explain(answer, pixels)
+        val (first, largerSide) = look(photo, info.decodeSize)
+        if (largerSide == null) first else look(photo, largerSide).first
     } catch (error: IOException) {
-        val advice = mapOf(
-            "en" to "The photo cannot be read (${error.message}). Choose another.",
-            "zh" to "无法读取该照片（${error.message}）。请另选一张。",
-        )
-        Prediction(Status.ERROR, message = message(advice), advice = advice)
+        unreadable(error.message)
+    } catch (error: OutOfMemoryError) {
+        unreadable("it is too large for this device's memory")
+    }
+
+    /** A new stream, for the frames of one camera. */
+    fun stream(): Stream {
+        check(graph.hasState) { "This model is from an earlier release, and has no stream. Export it again." }
+        return Stream(info, graph)
     }
 
     /** Returns the number of vectors, or throws at the first whose answer is not export's. */
@@ -55,30 +54,25 @@ class Predictor @JvmOverloads @Throws(IOException::class, SelfTestFailed::class)
 
     override fun close() = graph.close()
 
-    private fun explain(answer: Answer, pixels: Pixels): Prediction {
-        val outcome = info.outcomes.getValue(answer.status)
-        val across = pixels.fullWidth.toDouble() / pixels.width
-        val down = pixels.fullHeight.toDouble() / pixels.height
-        val (x0, y0, x1, y1) = answer.box.mapIndexed { index, side ->
-            (side * if (index % 2 == 0) across else down).roundToInt()
-        }
-        val verdict = Prediction(
-            outcome.status,
-            box = Box(x0, y0, x1, y1).takeIf { x1 > x0 },
-            message = message(outcome.advice),
-            advice = outcome.advice,
-        )
-        if (outcome.status != Status.OK) return verdict
-        val probabilities = info.labels.zip(answer.probabilities).toMap()
-        return verdict.copy(
-            label = probabilities.maxBy { it.value }.key,
-            probabilities = probabilities,
-            attributes = info.attributes.zip(answer.attributes).toMap(),
-        )
+    /**
+     * Also gives, if reducing made the tongue smaller than the crop, the short side at which it
+     * fills the crop. The pixels are not kept, so a second decode does not add to them.
+     */
+    private fun look(photo: Photo, shortSide: Int): Pair<Prediction, Int?> {
+        val pixels = photo.decode(shortSide)
+        val answer = graph.run(pixels)
+        val (x0, y0, x1, y1) = answer.box
+        val side = min(x1 - x0, y1 - y0)
+        val lostDetail = side in 1 until info.cropSize && pixels.width < pixels.fullWidth
+        val larger = if (lostDetail) (min(pixels.width, pixels.height) * info.cropSize + side - 1) / side else null
+        return info.explain(answer, pixels) to larger
     }
 
-    private fun message(advice: Map<String, String>): String {
-        val english = advice.getValue("en")
-        return if (english.isEmpty() || info.note.isEmpty()) english + info.note else "$english [${info.note}]"
+    private fun unreadable(reason: String?): Prediction {
+        val advice = mapOf(
+            "en" to "The photo cannot be read ($reason). Choose another.",
+            "zh" to "无法读取该照片（$reason）。请另选一张。",
+        )
+        return info.withNoAnswer(Outcome(Status.ERROR, advice))
     }
 }

@@ -1,45 +1,27 @@
 package edgetongue.core
 
-import java.io.IOException
-import java.io.InputStream
-
-/** Opens a file by its path in the bundle. */
-fun interface BundleFiles {
-    @Throws(IOException::class)
-    fun open(name: String): InputStream
-}
-
-/**
- * Upright sRGB, row by row, three bytes a pixel. If they were reduced from a larger photo,
- * [fullWidth] and [fullHeight] are its size, and boxes are given in its pixels.
- */
-class Pixels @JvmOverloads constructor(
-    val rgb: ByteArray,
-    val width: Int,
-    val height: Int,
-    val fullWidth: Int = width,
-    val fullHeight: Int = height,
-) {
-    init {
-        require(width > 0 && height > 0 && rgb.size.toLong() == 3L * width * height) {
-            "${rgb.size} bytes are not $width x $height RGB pixels."
-        }
-    }
-}
-
-/** A photo that can be decoded at a reduced scale. */
-fun interface Photo {
-    /** The pixels, perhaps reduced, but never to a short side under [shortSide]. */
-    @Throws(IOException::class)
-    fun decode(shortSide: Int): Pixels
-}
-
 enum class Status { OK, NO_TONGUE, POOR_QUALITY, ERROR }
 
 /** [x1] and [y1] are one past the last pixel. */
 data class Box(val x0: Int, val y0: Int, val x1: Int, val y1: Int)
 
-/** The fields of `edge-tongue predict --json`, and [advice]. */
+data class TaskAnswer(
+    /** The likeliest class. If [sure] is false, show "not sure" and [likeliest] instead. */
+    val label: String,
+    val probabilities: Map<String, Float>,
+    /** Whether the answer can be relied on. Null for a bundle of release 0.2.0 or earlier. */
+    val sure: Boolean?,
+) {
+    /** The [count] classes with the highest probabilities, the highest first. */
+    @JvmOverloads
+    fun likeliest(count: Int = 2): List<String> =
+        probabilities.entries.sortedByDescending { it.value }.take(count).map { it.key }
+}
+
+/**
+ * The fields of `edge-tongue predict --json`, and [advice]. [label], [probabilities], [sure] and
+ * [attributes] are those of the first task.
+ */
 data class Prediction(
     val status: Status,
     /** Null unless the status is [Status.OK]. */
@@ -53,6 +35,21 @@ data class Prediction(
     val message: String = "",
     /** What to do about a status other than OK, by language: `en` and `zh`. */
     val advice: Map<String, String> = emptyMap(),
+    val sure: Boolean? = null,
+    /** By name, in the model's order. Empty unless the status is [Status.OK]. */
+    val tasks: Map<String, TaskAnswer> = emptyMap(),
+)
+
+/** The probability of tongue in [size] rows of [size] cells. They cover [window], in the frame's pixels. */
+class Mask(val values: FloatArray, val size: Int, val window: Box)
+
+class FramePrediction(
+    /** Its probabilities are the mean over the good frames of this tongue. */
+    val prediction: Prediction,
+    /** Whether three good frames have agreed. The answer then stays until the tongue is lost. */
+    val steady: Boolean,
+    /** Null if no tongue was found, or if the model has no locator. */
+    val mask: Mask?,
 )
 
 /** This device does not compute what export did. */

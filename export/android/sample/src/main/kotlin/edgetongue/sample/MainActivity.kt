@@ -55,12 +55,16 @@ class MainActivity : Activity() {
         }
     }
 
-    private fun describe(result: Prediction): String {
-        val ranked = result.probabilities.entries.sortedByDescending { it.value }
-        val lines = ranked.map { (name, share) -> "%s: %.0f%%".format(name, 100 * share) }
-        return (lines + result.message).joinToString("\n")
-    }
-
     private fun button(label: String, action: () -> Unit) =
         Button(this).apply { text = label; setOnClickListener { action() } }
+}
+
+/** A line for each task. An answer that is not sure names no single class. */
+internal fun describe(result: Prediction): String {
+    val lines = result.tasks.map { (name, answer) ->
+        fun share(label: String) = "%s %.0f%%".format(label, 100 * answer.probabilities.getValue(label))
+        val unsure = "not sure (${answer.likeliest().joinToString(" or ", transform = ::share)})"
+        (if (result.tasks.size > 1) "$name: " else "") + if (answer.sure == false) unsure else share(answer.label)
+    }
+    return (lines + result.message).joinToString("\n")
 }
