@@ -4,11 +4,12 @@ The tests use the small models that tests/conftest.py trains. To put a bundle of
 those that compare runtimes, name it in EDGE_TONGUE_BUNDLE.
 """
 
-import json
 import os
+import re
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import onnx
@@ -16,13 +17,16 @@ import pytest
 from PIL import Image, ImageCms
 
 import edge_tongue
-from edge_tongue.compiler.bundle_writer import write_bundle
-from edge_tongue.compiler.target import Stages
+from edge_tongue.compiler.bundle_writer import REFERENCE, write_bundle
 from edge_tongue.compiler.targets import TARGETS
+from edge_tongue.models.decision import NEVER
 from edge_tongue.models.registry import MODELS
+from edge_tongue.runs.folder import load_run, save_run
 from edge_tongue.runtime.bundle import Bundle
 from edge_tongue.runtime.image.decode import decode
-from tests.kits.tools import program
+from tests.kits.browsers import INSECURE_HOST, PHONE, chromium
+from tests.kits.runtimes import swift_driver, write_pictures
+from tests.kits.tools import HERE, program
 
 pytest.register_assert_rewrite("tests.kits.expectations")
 
@@ -46,15 +50,13 @@ def repacked(tmp_path_factory):
     def repack(source, target, **options):
         manifest = Bundle(source).manifest
 
-        def graph(role):
-            return next((onnx.load(source / found.file) for found in manifest.find(role)), None)
-
-        reference = graph("reference")
-        stages = Stages(
-            graph("locate"), {manifest.precision: graph("classify")}, reference, reference
+        graphs = {graph: onnx.load(source / graph.file) for graph in manifest.graphs}
+        device = replace(TARGETS[target], graphs=lambda stages, manifest: graphs.items())
+        folder, blank = (
+            tmp_path_factory.mktemp(target),
+            replace(manifest, target=target, checksums={}),
         )
-        folder, device = tmp_path_factory.mktemp(target), TARGETS[target]
-        blank = replace(manifest, target=target, checksums={})
+        stages = SimpleNamespace(reference=graphs[REFERENCE])
         write_bundle(folder, device, blank, stages, device.prepare(**options))
         return folder
 
@@ -67,11 +69,55 @@ def oddly_named(run_naming):
     from tests.kits.expectations import ODD_NAME
 
     program("npm")
-    folder = run_naming(ODD_NAME)
-    (folder / "quick.toml").write_text("[gate]\nmin_photos = 1")
-    return edge_tongue.export(
-        folder, target="web", out=folder / "web", recipe=folder / "quick.toml"
-    )
+    return quickly_exported(run_naming(ODD_NAME), "web")
+
+
+def quickly_exported(run, target):
+    (run / "quick.toml").write_text("[gate]\nmin_photos = 1")
+    return edge_tongue.export(run, target=target, out=run / target, recipe=run / "quick.toml")
+
+
+@pytest.fixture(scope="session")
+def two_tasks(run_of, tmp_path_factory):
+    """A mobile bundle that is always sure of ``body``, and never of ``coating``."""
+    run, folder = load_run(run_of("tasks")), tmp_path_factory.mktemp("two-tasks")
+    calibration = {c: replace(one, thresholds=[0, NEVER]) for c, one in run.calibration.items()}
+    save_run(replace(run, calibration=calibration), folder)
+    return quickly_exported(folder, "mobile").bundle
+
+
+@pytest.fixture(scope="session")
+def page_bundle(two_tasks, repacked):
+    program("npm")
+    return repacked(two_tasks, "web")
+
+
+@pytest.fixture(scope="session")
+def swift(two_tasks, tmp_path_factory):
+    """Runs the Swift driver. The package's own model is ``two_tasks``."""
+    return swift_driver(two_tasks, tmp_path_factory.mktemp("swift"))
+
+
+@pytest.fixture(scope="module")
+def browser(photo, tmp_path_factory):
+    film = tmp_path_factory.mktemp("camera") / "tongue.mjpeg"
+    Image.open(photo).resize((480, 480)).save(film, "JPEG", quality=95)
+    with chromium(film) as started:
+        yield started
+
+
+@pytest.fixture
+def page(browser):
+    """No test may end with an uncaught error, or with a request to another host."""
+    with browser.new_context(**PHONE, locale="en-GB") as context:
+        context.set_default_timeout(120_000)
+        context.add_init_script(path=HERE / "drivers/page.js")
+        faults, ours = [], re.compile(rf"//(127\.0\.0\.1|{INSECURE_HOST}):")
+        context.on("weberror", lambda error: faults.append(error.error))
+        context.on("request", lambda r: ours.search(r.url) or faults.append(r.url))
+        context.on("console", lambda m: "Security Policy" in m.text and faults.append(m.text))
+        yield context.new_page()
+    assert not faults
 
 
 @dataclass(frozen=True)
@@ -85,16 +131,13 @@ class Pictures:
 @pytest.fixture(scope="session")
 def pictures(real_data, tmp_path_factory):
     """100 real photos, evenly spaced through four sets. Some show a closed mouth."""
-    folder, arrays, index = tmp_path_factory.mktemp("pictures"), [], []
+    folder, arrays = tmp_path_factory.mktemp("pictures"), []
     for source, count in _SOURCES.items():
         files = sorted((real_data / source / "images").iterdir())
         arrays += [decode(file).pixels for file in files[:: len(files) // count][:count]]
     for number, pixels in enumerate(arrays):
-        (folder / f"{number}.rgb").write_bytes(pixels.tobytes())
         Image.fromarray(pixels).save(folder / f"{number}.png", compress_level=0)
-        index.append({"file": f"{number}.rgb", "width": pixels.shape[1], "height": len(pixels)})
-    (folder / "pictures.json").write_text(json.dumps(index))
-    return Pictures(folder, arrays)
+    return Pictures(write_pictures(folder, arrays), arrays)
 
 
 @pytest.fixture(scope="session")

@@ -1,89 +1,20 @@
-"""The Kotlin core on the JVM, and the Android layer under Robolectric."""
+"""The Android layer under Robolectric, and its manifest. test_kits.py has the Kotlin core."""
 
-import json
-import os
 import re
-import shutil
 import zipfile
-from functools import partial
 
 import numpy as np
 import pytest
 from PIL import Image
 
 from edge_tongue.assets import KITS
-from edge_tongue.runtime.bundle import checksum
 from edge_tongue.runtime.image.decode import decode
 from edge_tongue.runtime.outcomes import NOTICE
-from edge_tongue.runtime.output import FolderKind, write_folder
-from tests.kits.expectations import (
-    assert_a_box_may_round_either_way,
-    assert_is_a_benchmark,
-    assert_looks_again_at_a_small_tongue,
-    assert_read_as_python_does,
-    assert_same_as_python,
-    miscomputing,
-)
-from tests.kits.tools import HERE, call, installed, program
+from tests.kits.expectations import assert_is_a_benchmark, assert_read_as_python_does
+from tests.kits.runtimes import classes, jars, java, on_android
+from tests.kits.tools import installed
 
 KIT = KITS / "android"
-# Each JVM is short-lived, so its optimizing compiler would cost more than it saves.
-QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx2g"]
-
-
-def jars(*patterns):
-    return [jar for pattern in patterns for jar in sorted(installed("jvm").glob(pattern))]
-
-
-def with_android():
-    return jars("android/android-all-[0-9]*.jar", "core/onnxruntime*.jar", "libraries/*.jar")
-
-
-def java(class_path, *arguments):
-    joined = os.pathsep.join(map(str, class_path))
-    return call(program("java"), *QUICK_START, "-cp", joined, *arguments)
-
-
-@pytest.fixture(scope="session")
-def classes():
-    """The kit, its sample and the drivers, compiled when one of them has changed."""
-    sources = sorted([*KIT.rglob("*.kt"), *HERE.glob("jvm/*.kt")])
-    folder = installed("jvm") / "classes"
-    stamp = checksum(b"".join(source.read_bytes() for source in sources))
-    if not (folder / stamp).exists():
-        shutil.rmtree(folder, ignore_errors=True)
-        with write_folder(folder, FolderKind(stamp, private=False), False) as out:
-            compiler = "org.jetbrains.kotlin.cli.jvm.K2JVMCompiler"
-            flags = ["-no-stdlib", "-no-reflect", "-jvm-target", "11", "-d", out]
-            class_path = os.pathsep.join(map(str, with_android()))
-            java(jars("libraries/*.jar"), compiler, *flags, "-cp", class_path, *sources)
-            (out / stamp).touch()
-    return folder
-
-
-def on_the_jvm(classes, *arguments):
-    class_path = [classes, *jars("core/*.jar", "libraries/kotlin-stdlib-2*.jar")]
-    return json.loads(java(class_path, "CoreDriver", *arguments))
-
-
-def test_real_photos_get_pythons_answer(classes, any_bundle, pictures):
-    result = on_the_jvm(classes, any_bundle, pictures.folder)
-    assert_same_as_python(any_bundle, pictures, result["answers"])
-    assert result["vectors"] == 4
-    assert_is_a_benchmark(any_bundle, result["benchmark"], runs=4)
-
-
-def test_a_small_tongue_gets_a_second_look(classes, bundle, tmp_path):
-    assert_looks_again_at_a_small_tongue(partial(on_the_jvm, classes), bundle, tmp_path)
-
-
-def test_a_runtime_that_miscomputes_gives_no_model(classes, bundle, tmp_path):
-    error = on_the_jvm(classes, miscomputing(bundle, tmp_path))["error"]
-    assert error.startswith("The self-test failed: selftest/0.rgb gave probabilities")
-
-
-def test_a_box_may_round_either_way(classes, bundle, tmp_path):
-    assert_a_box_may_round_either_way(partial(on_the_jvm, classes), bundle, tmp_path)
 
 
 def test_the_jvms_pinned_runtime_has_no_uploader():
@@ -96,90 +27,117 @@ def test_the_jvms_pinned_runtime_has_no_uploader():
     assert jvm.stem.replace("-", ":") in (KIT / "README.md").read_text("utf-8")
 
 
-@pytest.fixture(scope="session")
-def phone(classes, bundle, saved_photos, tmp_path_factory):
-    """The folder that AndroidDriver wrote, given the assets of the bundle's own module."""
-    out = tmp_path_factory.mktemp("phone")
-    shutil.make_archive(out / "assets", "zip", bundle / "android/edgetongue/src/main", "assets")
-    properties = {
-        "out": out,
-        "photos": saved_photos[0].parent,
-        "robolectric.offline": "true",
-        "robolectric.dependency.dir": installed("jvm") / "android",
-    }
-    flags = [f"-D{name}={value}" for name, value in properties.items()]
-    opens = [f"--add-opens=java.base/java.{name}=ALL-UNNAMED" for name in ("io", "lang", "nio")]
-    java([classes, *with_android()], *flags, *opens, "org.junit.runner.JUnitCore", "AndroidDriver")
-    return out
+@pytest.fixture(scope="module")
+def phone(tmp_path_factory):
+    """The folder that AndroidDriver writes."""
+    return tmp_path_factory.mktemp("phone")
 
 
-@pytest.fixture(scope="session")
-def report(phone):
-    return json.loads((phone / "report.json").read_bytes())
+@pytest.fixture(scope="module")
+def report(two_tasks, saved_photos, phone):
+    return on_android("AndroidDriver", two_tasks, saved_photos[0].parent, phone)
 
 
-@pytest.mark.parametrize(("decoder", "count"), [("new", 11), ("old", 11), ("bitmap", 3)])
-def test_android_decodes_to_pythons_pixels(decoder, count, phone, saved_photos):
+@pytest.mark.parametrize(
+    ("decoder", "count"), [("new", 11), ("old", 11), ("strips", 10), ("bitmap", 3), ("yuv", 4)]
+)
+def test_android_decodes_to_pythons_pixels(decoder, count, report, phone, saved_photos):
     written = list(phone.glob(f"{decoder}-*.ppm"))
     assert len(written) == count
     for file in written:
         wanted = decode(saved_photos[0].with_name(file.stem.partition("-")[2]), 1120).pixels
         got = np.asarray(Image.open(file), int)
         assert got.shape == wanted.shape, file.name
-        assert np.abs(got - wanted).mean() < 1, file.name
+        assert np.abs(got - wanted).mean() < (2 if decoder == "yuv" else 1), file.name
 
 
-def test_saved_photos_get_pythons_answer(report, bundle, saved_photos):
-    assert_read_as_python_does(bundle, saved_photos, report["answers"])
-    assert_read_as_python_does(bundle, [saved_photos[0].with_name("large.jpg")], [report["bitmap"]])
-    assert report["missing"]["status"] == "error"
+def test_a_large_jpeg_is_decoded_in_strips_into_one_buffer(report):
+    large = report["large"]
+    assert sum(large["regions"]) == 4000 * 6000 and max(large["regions"]) <= 3e6
+    assert (large["size"], large["direct"], large["rows_in_order"]) == ([4000, 6000], True, True)
 
 
-def test_the_model_loads_off_the_main_thread_and_times_itself(report, bundle):
+def test_saved_photos_get_pythons_answer(report, two_tasks, saved_photos):
+    assert_read_as_python_does(two_tasks, saved_photos, report["answers"])
+    large = saved_photos[0].with_name("large.jpg")
+    assert_read_as_python_does(two_tasks, [large], [report["bitmap"]])
+
+
+def test_a_photo_that_cannot_be_had_is_an_error_and_nothing_is_thrown(report):
+    assert [answer["status"] for answer in report["unreadable"]] == ["error"] * 7
+
+
+@pytest.mark.parametrize("frames", ["yuv_frames", "bitmap_frames"])
+def test_a_stream_takes_the_platforms_frames(report, frames, two_tasks, saved_photos):
+    assert [frame["steady"] for frame in report[frames]] == [False, False, True]
+    plain = saved_photos[0].with_name("plain.jpg")
+    assert_read_as_python_does(two_tasks, [plain] * 3, report[frames])
+
+
+def test_the_model_loads_off_the_main_thread_and_times_itself(report, two_tasks):
     assert not report["loaded_on_main_thread"]
-    assert_is_a_benchmark(bundle, report["benchmark"], runs=4)
+    assert_is_a_benchmark(two_tasks, report["benchmark"], runs=4)
 
 
-def test_the_sample_shows_an_answer(report):
-    notice, _, best, *_, note = report["sample"].splitlines()
-    assert (notice, best.partition(":")[0], note) == (NOTICE, "Damp-heat", "synthetic demo")
+def test_a_downloaded_bundle_is_loaded_only_if_it_is_whole(report):
+    assert report["downloaded"] == [4, "manifest.json is missing"]
 
 
+def test_the_sample_shows_every_task_and_not_sure(report):
+    notice, _, body, coating, note = report["sample"].splitlines()
+    assert (notice, note) == (NOTICE, "synthetic demo")
+    assert re.fullmatch(r"body: red \d+%", body)
+    assert re.fullmatch(r"coating: not sure \(yellow \d+% or other \d+%\)", coating)
+
+
+GRADLE = (KIT / "edgetongue/build.gradle.kts").read_text()
+EMPTY = '<manifest xmlns:android="http://schemas.android.com/apk/res/android">{}</manifest>'
 INTERNET = '<uses-permission android:name="android.permission.INTERNET" />'
 
 
-def merged(classes, folder, *, app="", kit=True):
-    """The sample's manifest, merged with the pinned runtime's own."""
+def runtime_archive():
+    """A plain version is one that an app may raise. One with "!!" would not match."""
+    version = re.search(r'onnxruntime-android:([\d.]+)"', GRADLE)[1]
+    return zipfile.ZipFile(installed("jvm") / f"android/onnxruntime-android-{version}.aar")
 
-    def manifest(name, text, extra=""):
+
+def source(module):
+    return (KIT / module / "src/main/AndroidManifest.xml").read_text()
+
+
+def merged(folder, app, *libraries):
+    """The manifest that Android's build gives ``app``, with the runtime as its last library."""
+    files = [folder / f"{number}.xml" for number in range(1 + len(libraries))]
+    for number, text in enumerate([app, *libraries]):
         # Gradle gives each manifest its package from the build file.
-        start = f' package="edgetongue.{name}">{extra}'
-        (folder / name).write_text(re.sub(r"(<manifest[^>]*)>", rf"\1{start}", text))
-        return folder / name
-
-    def source(module):
-        return (KIT / module / "src/main/AndroidManifest.xml").read_text()
-
-    pin = re.search(
-        r"onnxruntime-android:([\d.]+)", (KIT / "edgetongue/build.gradle.kts").read_text()
-    )
-    runtime = zipfile.ZipFile(installed("jvm") / f"android/onnxruntime-android-{pin[1]}.aar")
-    files = [
-        manifest("sample", source("sample"), app),
-        *([manifest("android", source("edgetongue"))] if kit else []),
-        runtime.extract("AndroidManifest.xml", folder),
-    ]
-    return java([classes, *jars("libraries/*.jar")], "MergeDriver", *files)
+        named = re.sub(r"(<manifest[^>]*)>", rf'\1 package="test.module{number}">', text)
+        files[number].write_text(named)
+    files.append(runtime_archive().extract("AndroidManifest.xml", folder))
+    return java([classes(), *jars("libraries/*.jar")], "MergeDriver", *files)
 
 
-def test_an_app_gets_neither_the_telemetry_provider_nor_the_internet(classes, tmp_path):
+def test_the_sample_gets_neither_the_telemetry_provider_nor_the_internet(tmp_path):
     added = ["TelemetryInitializer", "permission.INTERNET"]
-    without, with_kit = (merged(classes, tmp_path, kit=kit) for kit in (False, True))
-    assert [name for name in added if name in without] == added
-    assert [name for name in added if name in with_kit] == []
+    plain = merged(tmp_path, EMPTY.format(""))
+    sample = merged(tmp_path, source("sample"), source("edgetongue"))
+    assert [[name in manifest for name in added] for manifest in (plain, sample)] == [
+        [True, True],
+        [False, False],
+    ]
 
 
-def test_an_app_that_asks_for_the_internet_keeps_it(classes, tmp_path):
-    manifest = merged(classes, tmp_path, app=INTERNET)
+def test_an_app_keeps_the_internet_that_another_library_asks_for(tmp_path):
+    manifest = merged(tmp_path, EMPTY.format(""), source("edgetongue"), EMPTY.format(INTERNET))
     assert "permission.INTERNET" in manifest
     assert "TelemetryInitializer" not in manifest
+
+
+def test_the_readme_gives_the_runtimes_real_sizes():
+    readme, files = (KIT / "README.md").read_text("utf-8"), runtime_archive().infolist()
+    rows = re.findall(r"\| `([\w-]+)` \|.*\| ([\d.]+) \| ([\d.]+) \|", readme)
+    assert {abi for abi, *_ in rows} == {
+        f.filename.split("/")[1] for f in files if ".so" in f.filename
+    }
+    for abi, *sizes in rows:
+        own = [(f.file_size, f.compress_size) for f in files if f"/{abi}/" in f.filename]
+        assert [f"{total / 1e6:.1f}" for total in np.sum(own, axis=0)] == sizes

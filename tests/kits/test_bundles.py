@@ -14,10 +14,8 @@ from onnxruntime.tools.mobile_helpers import usability_checker
 import edge_tongue
 from edge_tongue import InputError
 from edge_tongue.compiler.targets import web_runtime
-from edge_tongue.quantization.int8 import run_graph
 from edge_tongue.runtime.bundle import Bundle
 from edge_tongue.runtime.engines.ort import OrtEngine
-from edge_tongue.runtime.image import resample
 from edge_tongue.runtime.selftest import first_picture
 from tests.kits.tools import program
 
@@ -30,18 +28,20 @@ def files_under(folder):
 def test_a_kit_holds_the_model_and_no_other_graph(kit, bundle):
     (model,) = (bundle / kit).rglob("*.onnx")
     copies = files_under(model.parent)
-    assert {"model.onnx", "model.json", "selftest/cases.json", "selftest/0.rgb"} <= copies.keys()
+    assert {"stream.onnx", "model.json", "selftest/cases.json", "selftest/0.rgb"} <= copies.keys()
     assert all(file.read_bytes() == (bundle / name).read_bytes() for name, file in copies.items())
 
 
 def test_model_json_says_what_the_graph_does(bundle):
-    metadata = {p.key: json.loads(p.value) for p in onnx.load(bundle / "model.onnx").metadata_props}
-    assert json.loads((bundle / "model.json").read_bytes()) == {"file": "model.onnx", **metadata}
+    metadata = {
+        p.key: json.loads(p.value) for p in onnx.load(bundle / "stream.onnx").metadata_props
+    }
+    assert json.loads((bundle / "model.json").read_bytes()) == {"file": "stream.onnx", **metadata}
 
 
 def test_every_link_in_a_readme_leads_somewhere(bundle, oddly_named):
     for readme in [*bundle.rglob("README.md"), *oddly_named.bundle.rglob("README.md")]:
-        for link in re.findall(r"\]\(([^)]+)\)", readme.read_text("utf-8")):
+        for link in re.findall(r"\]\((?!https:)([^)]+)\)", readme.read_text("utf-8")):
             assert (readme.parent / link).is_file()
 
 
@@ -50,40 +50,21 @@ def test_no_file_names_this_machine(bundle, repacked, oddly_named, tmp_path_fact
     for folder in (repacked(bundle, "mobile", ort=True), oddly_named.bundle):
         assert edge_tongue.verify(folder).files == len(files_under(folder)) - 2  # the manifest's
         for name, file in files_under(folder).items():
-            if not name.startswith("onnxruntime/"):  # held to a hash, and so not of our making
+            if not name.startswith(("packed/onnxruntime", "packed/ort_js")):  # not of our making
                 assert not [home for home in homes if f"{home}/".encode() in file.read_bytes()], (
                     name
                 )
 
 
-def float_classifier(bundle):
-    (graph,) = (
-        g
-        for g in Bundle(bundle).manifest.graphs
-        if g.precision == "fp32" and g.file.startswith("classifier")
-    )
-    return bundle / graph.file
-
-
-def test_the_float_classifier_is_static_and_is_the_reference(any_bundle):
-    model = onnx.load(float_classifier(any_bundle))
+def test_the_float_classifier_is_static(any_bundle):
+    model = onnx.load(any_bundle / "reference/classifier.onnx")
     assert not [node for node in model.graph.node if "uantize" in node.op_type]
-    _, size, *_ = shape = [
-        side.dim_value for side in model.graph.input[0].type.tensor_type.shape.dim
-    ]
-    assert shape == [1, size, size, 3]
-    pixels = first_picture(Bundle(any_bundle))
-    crops = [resample.crop(pixels, resample.whole(pixels), size)]
-    reference = onnx.load(any_bundle / "reference/classifier.onnx")
-    np.testing.assert_allclose(
-        run_graph(model, crops)["probabilities"],
-        run_graph(reference, crops)["probabilities"],
-        atol=1e-6,
-    )
+    size, shape = Bundle(any_bundle).manifest.preprocessing.size, model.graph.input[0].type
+    assert [side.dim_value for side in shape.tensor_type.shape.dim] == [1, size, size, 3]
 
 
 def test_the_runtimes_own_check_finds_work_for_an_accelerator(bundle, tmp_path):
-    model = Path(shutil.copy(float_classifier(bundle), tmp_path))
+    model = Path(shutil.copy(bundle / "reference/classifier.onnx", tmp_path))
     assert usability_checker.analyze_model(model, logger=logging.getLogger(__name__))
 
 
@@ -95,7 +76,8 @@ def test_the_ort_file_comes_on_request_and_gives_the_same_answer(any_bundle, rep
     )
     for name, expected in onnx_way.run(image).items():
         np.testing.assert_allclose(ort_way.run(image)[name], expected, atol=0.01)
-    assert "Resize" in (folder / "model.operators.config").read_text()
+    assert "state" in OrtEngine((folder / "stream.ort").read_bytes()).input_shapes
+    assert "Softmax" in (folder / "model.operators.config").read_text()
 
 
 def test_an_option_of_another_target_is_refused(run_of, tmp_path):

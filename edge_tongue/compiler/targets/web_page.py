@@ -16,7 +16,6 @@ import json
 import lzma
 from collections.abc import Mapping
 from contextlib import suppress
-from pathlib import PurePosixPath
 from string import Template
 from typing import Any
 
@@ -49,7 +48,7 @@ def page_files(model: Mapping[str, bytes], runtime: Mapping[str, bytes]) -> dict
 
     def part(name: str, content: bytes) -> dict[str, Any]:
         # Some hosts rewrite scripts and pages, and none rewrites a .bin.
-        url = f"packed/{PurePosixPath(name).stem}-{checksum(content)[:16]}.bin"
+        url = f"packed/{name.rpartition('/')[2].replace('.', '_')}-{checksum(content)[:16]}.bin"
         written[url] = content
         parts[url] = {"url": url, "bytes": len(content), "integrity": integrity(content, "sha256")}
         return parts[url]

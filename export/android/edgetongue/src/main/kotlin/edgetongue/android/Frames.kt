@@ -9,10 +9,12 @@ import edgetongue.core.Stream
 import edgetongue.core.YuvFrame
 
 /** A camera's YUV_420_888 frame. [rotationDegrees] is the clockwise turn that makes it upright. */
-fun Stream.push(frame: Image, rotationDegrees: Int): FramePrediction? {
+fun Stream.push(frame: Image, rotationDegrees: Int): FramePrediction? = push(yuvFrame(frame, rotationDegrees))
+
+internal fun yuvFrame(frame: Image, rotationDegrees: Int): YuvFrame {
     require(frame.format == ImageFormat.YUV_420_888) { "A frame must be YUV_420_888. Give any other as a Bitmap." }
     val (luma, u, v) = frame.planes.map { Plane(it.buffer, it.rowStride, it.pixelStride) }
-    return push(YuvFrame(luma, u, v, frame.width, frame.height, rotationDegrees))
+    return YuvFrame(luma, u, v, frame.width, frame.height, rotationDegrees)
 }
 
 /** [frame] is left as it was. */
