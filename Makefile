@@ -15,9 +15,9 @@ test: tools
 test-quick: .venv/.dev
 	$(BIN)/pytest -m quick
 
-# Emulated processors, and full-size models on real photos.
+# Emulated processors, Swift, Firefox, WebKitGTK, and full-size models on real photos.
 test-slow: tools
-	PATH="$(CURDIR)/$(BIN):$$PATH" tests/kits/install_tools.sh --arm
+	PATH="$(CURDIR)/$(BIN):$$PATH" tests/kits/install_tools.sh --slow
 	$(BIN)/pytest -m slow
 
 docs: .venv/.dev
