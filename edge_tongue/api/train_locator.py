@@ -32,7 +32,7 @@ from edge_tongue.training.loop import Trainer
 
 log = logging.getLogger(__name__)
 
-STEPS = 32_000
+STEPS = 12_000
 _DRAWINGS = 256
 
 

@@ -8,7 +8,7 @@ import torch
 
 from edge_tongue.models.objective import Schedule
 
-_SMALLEST_SIZE = 160  # below this, fissures and tooth marks are lost
+_SMALLEST_SIZE = 128  # below this, fissures and tooth marks are lost
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Recipe:
 
 def _default(photos: int) -> Schedule:
     # Small sets need more epochs to take enough steps.
-    return Schedule(min(30, max(12, round(10_000 / photos))), 16, 3e-4, averaging=0.12)
+    return Schedule(min(30, max(12, round(10_000 / photos))), 16, 4e-4, averaging=0.12)
 
 
 def _paper(photos: int) -> Schedule:
@@ -54,4 +54,4 @@ def _paper(photos: int) -> Schedule:
     return Schedule(300, 64, 0.1, sgd, decay=lambda done: 0.1 ** int(6 * done))
 
 
-RECIPES = {"default": Recipe(_default, consistency=1.0, progressive=True), "paper": Recipe(_paper)}
+RECIPES = {"default": Recipe(_default, consistency=1.6, progressive=True), "paper": Recipe(_paper)}
