@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,13 +11,14 @@ import numpy as np
 from numpy.random import Generator
 from PIL import Image, ImageFilter
 
-from edge_tongue.data.retakes import CHANGES
+from edge_tongue.data.retakes import CHANGES as RETAKES
 from edge_tongue.models.locator.dataset import Marked, box_of, full_mask, read_mask
 from edge_tongue.runtime.engines.engine import Engine
 from edge_tongue.runtime.errors import PhotoError
 from edge_tongue.runtime.image.decode import decode
 from edge_tongue.runtime.image.resample import Box
 from edge_tongue.runtime.locate import as_box, locate
+from edge_tongue.runtime.outcomes import Outcome
 
 
 class Case(NamedTuple):
@@ -41,11 +42,12 @@ def marked_cases(photos: Iterable[Marked]) -> Iterator[Case]:
         yield Case(image, marked.box) if mask is None else _outlined(image, mask)
 
 
-def model_labelled(paths: Iterable[Path], locator: Engine) -> Iterator[Case]:
-    """Photos that have no labels, with the box and the mask that ``locator`` gives."""
+def model_labelled(paths: Iterable[Path], locators: Collection[Engine]) -> Iterator[Case]:
+    """Photos that have no labels, outlined by the first of ``locators`` that finds a tongue."""
     for photo in map(decode, paths):
-        mask = full_mask(photo, locate(locator, photo.pixels))
-        yield _outlined(Image.fromarray(photo.pixels), mask)
+        masks = (full_mask(photo, locate(locator, photo.pixels)) for locator in locators)
+        image, mask = Image.fromarray(photo.pixels), next(filter(np.any, masks), None)
+        yield Case(image) if mask is None else _outlined(image, mask)
 
 
 def _outlined(image: Image.Image, mask: np.ndarray) -> Case:
@@ -150,50 +152,68 @@ def side_by_side(first: Case, second: Case, rng: Generator) -> Case:
     return Case(scene)
 
 
-Change = Callable[[Case, Generator], Image.Image]
+class Change(NamedTuple):
+    expected: Outcome
+    apply: Callable[[Case, Generator], Image.Image]
+    varies: bool = False
+    """Whether it differs much from one draw to the next."""
 
-UNFIT: dict[str, Change] = {
-    "half outside the frame": _halved,
-    "upside down or on its side": lambda case, rng: case.image.rotate(
-        rng.choice([90, 180, 270]), expand=True
-    ),
-    "blurred by 1.2 to 1.5%": lambda case, rng: saved_as_jpeg(
-        _blurred(case, rng.uniform(0.012, 0.015))
-    ),
-    "red and blue swapped": lambda case, rng: Image.merge("RGB", case.image.split()[::-1]),
-    "pointing sideways": _sideways,
-    "noise of 20 levels": lambda case, rng: _noisy(case.image, 20, rng),
-    "tongue 32 px across": lambda case, rng: case.image.resize(
-        tuple(side * 32 // case.width for side in case.image.size)
-    ),
-    "blurred by 3%, with noise": lambda case, rng: _noisy(_blurred(case, 0.03), 2, rng),
-    "shaken by 15%": lambda case, rng: case.image.filter(
-        ImageFilter.BoxBlur((0.075 * case.width, 0))
-    ),
-    "a fifth as bright": lambda case, rng: tinted(case.image, 0.2, 0.2, 0.2),
-    "three times as bright": lambda case, rng: tinted(case.image, 3, 3, 3),
-    "grey": lambda case, rng: case.image.convert("L").convert("RGB"),
-}
-"""Changes after which a photo must be refused. Percentages are of the tongue's width."""
 
-FIT: dict[str, Change] = {
-    "cool light": lambda case, rng: tinted(case.image, 0.9, 1, 1.1),
-    "warm light": lambda case, rng: tinted(case.image, 1.1, 1, 0.9),
-    "other-phone retake": lambda case, rng: CHANGES["phone"](case.image, rng),
-    "cropped to the tongue's box": lambda case, rng: case.image.crop(case.box),
-    "cut out on black": lambda case, rng: Image.composite(
-        case.image,
-        Image.new("RGB", case.image.size),
-        case.mask or Image.new("1", case.image.size, 1),
-    ),
-    "enlarged to 4,000 px": lambda case, rng: case.image.resize(
-        (4000, 4000 * case.image.height // case.image.width), Image.Resampling.BILINEAR
-    ),
-}
-"""Changes after which a photo must still be accepted."""
+def _turned(case: Case, rng: Generator) -> Image.Image:
+    return case.image.rotate(rng.choice([90, 180, 270]), expand=True)
 
-RANDOM = {
-    *("half outside the frame", "upside down or on its side", "blurred by 1.2 to 1.5%"),
-    "other-phone retake",
+
+def _soft(case: Case, rng: Generator) -> Image.Image:
+    return saved_as_jpeg(_blurred(case, rng.uniform(0.012, 0.015)))
+
+
+def _scaled(case: Case, factor: float) -> Image.Image:
+    size = tuple(round(side * factor) for side in case.image.size)
+    return case.image.resize(size, Image.Resampling.BILINEAR)
+
+
+def _cut_out(case: Case, ground: str) -> Image.Image:
+    """A photo that has only a box stays as it is."""
+    plain = Image.new("RGB", case.image.size, ground)
+    return Image.composite(case.image, plain, case.mask) if case.mask else case.image
+
+
+CHANGES = {
+    "half outside the frame": Change(Outcome.INCOMPLETE, _halved, varies=True),
+    "upside down or on its side": Change(Outcome.NOT_UPRIGHT, _turned, varies=True),
+    "blurred by 1.2 to 1.5%": Change(Outcome.BLURRED, _soft, varies=True),
+    "red and blue swapped": Change(
+        Outcome.SWAPPED_CHANNELS, lambda case, rng: Image.merge("RGB", case.image.split()[::-1])
+    ),
+    "pointing sideways": Change(Outcome.SIDEWAYS, _sideways),
+    "noise of 20 levels": Change(Outcome.NOISY, lambda case, rng: _noisy(case.image, 20, rng)),
+    "tongue 32 px across": Change(
+        Outcome.TOO_SMALL, lambda case, rng: _scaled(case, 32 / case.width)
+    ),
+    "blurred by 3%, with noise": Change(
+        Outcome.BLURRED, lambda case, rng: _noisy(_blurred(case, 0.03), 2, rng)
+    ),
+    "shaken by 15%": Change(
+        Outcome.BLURRED,
+        lambda case, rng: case.image.filter(ImageFilter.BoxBlur((0.075 * case.width, 0))),
+    ),
+    "a fifth as bright": Change(
+        Outcome.TOO_DARK, lambda case, rng: tinted(case.image, 0.2, 0.2, 0.2)
+    ),
+    "three times as bright": Change(
+        Outcome.OVEREXPOSED, lambda case, rng: tinted(case.image, 3, 3, 3)
+    ),
+    "grey": Change(Outcome.GREYSCALE, lambda case, rng: case.image.convert("L").convert("RGB")),
+    "cool light": Change(Outcome.OK, lambda case, rng: tinted(case.image, 0.9, 1, 1.1)),
+    "warm light": Change(Outcome.OK, lambda case, rng: tinted(case.image, 1.1, 1, 0.9)),
+    "other-phone retake": Change(
+        Outcome.OK, lambda case, rng: RETAKES["phone"](case.image, rng), varies=True
+    ),
+    "cropped to the tongue's box": Change(Outcome.OK, lambda case, rng: case.image.crop(case.box)),
+    "cut out on black": Change(Outcome.OK, lambda case, rng: _cut_out(case, "black")),
+    "cut out on white": Change(Outcome.OK, lambda case, rng: _cut_out(case, "white")),
+    "enlarged to 4,000 px": Change(
+        Outcome.OK, lambda case, rng: _scaled(case, 4000 / case.image.width)
+    ),
 }
-"""The changes that differ much from one draw to the next."""
+"""Percentages are of the tongue's width."""

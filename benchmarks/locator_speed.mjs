@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 
 const folder = process.argv[2];
 const read = (name) => readFileSync(join(folder, name));
-const { graphs, pictures, warmUp, rounds } = JSON.parse(read("job.json"));
+const { graphs, pictures, rounds, turn } = JSON.parse(read("job.json"));
 const ort = await import(pathToFileURL(join(folder, "ort.mjs")));
 ort.env.wasm.numThreads = 1;
 ort.env.wasm.wasmBinary = read("ort-wasm-simd-threaded.wasm");
@@ -17,14 +17,21 @@ const feeds = pictures.map(({ file, shape, start }) => ({
   start: new ort.Tensor("int64", BigInt64Array.from(start, BigInt), [4]),
 }));
 
-// Milliseconds, by graph, picture and round.
-const times = sessions.map(() => feeds.map(() => []));
-for (let round = -warmUp; round < rounds; round++) {
-  for (const [picture, feed] of feeds.entries()) {
-    for (const [graph, session] of sessions.entries()) {
-      const started = performance.now();
-      await session.run(feed);
-      if (round >= 0) times[graph][picture].push(performance.now() - started);
+function processorTime() {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
+// In milliseconds.
+const times = [];
+for (let round = 0; round < rounds; round++) {
+  for (const feed of feeds) {
+    for (const session of sessions) {
+      for (let call = 0; call < turn; call++) {
+        const started = processorTime();
+        await session.run(feed);
+        times.push(processorTime() - started);
+      }
     }
   }
 }

@@ -1,15 +1,17 @@
 """The time to locate, with all passes and their glue, for benchmarks/locator.py.
 
-The locators take turns at every call, on one thread. A figure is the mean, over the photos, of each
-photo's median time.
+The locators take turns of a few calls, on one thread. A turn's first call finds the processor's
+caches filled by the other locator, and its last call does not, so both are reported. A figure is
+the mean, over the photos, of each photo's median. It is processor time: on a busy machine the time
+on the clock would favour the faster locator, whose calls are less often interrupted.
 """
 
 from __future__ import annotations
 
 import json
 import subprocess
-from collections.abc import Callable, Iterator
-from functools import partial
+import time
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
@@ -26,9 +28,8 @@ from edge_tongue.compiler.whole.locating import locate_in
 from edge_tongue.runtime.engines.ort import OrtEngine
 from edge_tongue.runtime.image.resample import Box
 from edge_tongue.runtime.locate import locate
-from edge_tongue.runtime.tools.timing import WARM_UP, interleaved
 
-_ROUNDS = 15
+_WARM_UP, _ROUNDS, _TURN = 2, 5, 4
 _NO_WINDOW = (0, 0, 0, 0)
 
 Frame = tuple[np.ndarray, Box]
@@ -62,44 +63,44 @@ def camera_frame(case: Case, picture: Image.Image, shift: int = 0) -> np.ndarray
 
 
 def speeds(
-    graphs: dict[str, bytes], cases: list[Case], pictures: list[Image.Image]
-) -> Iterator[tuple[str, dict]]:
-    """``graphs`` holds the old locator and then the new one."""
-    engines = {label: OrtEngine(graph, threads=1) for label, graph in graphs.items()}
-    joined = {label: locating_graph(graph) for label, graph in graphs.items()}
-    sessions = {label: OrtEngine(graph, threads=1) for label, graph in joined.items()}
+    graphs: Sequence[bytes], cases: list[Case], pictures: list[Image.Image]
+) -> Iterator[dict[str, object]]:
+    """``graphs`` holds the locator of 0.2.0, and then the current one."""
+    joined = [locating_graph(graph) for graph in graphs]
+    engines, sessions = ([OrtEngine(g, threads=1) for g in part] for part in (graphs, joined))
     pairs = [(case, pictures[index % len(pictures)]) for index, case in enumerate(cases)]
-    newest = list(engines.values())[-1]
-    windows = [locate(newest, camera_frame(*pair)).next_window or _NO_WINDOW for pair in pairs]
+    windows = [locate(engines[1], camera_frame(*pair)).next_window or _NO_WINDOW for pair in pairs]
     kinds = {
         "640×480 frame": [(camera_frame(*pair), _NO_WINDOW) for pair in pairs],
         "640×480 frame, tracked after a move of 8 px": [
             (camera_frame(*pair, 8), window) for pair, window in zip(pairs, windows, strict=True)
         ],
+        "phone photo, cut to the mouth": [(np.asarray(case.image), _NO_WINDOW) for case in cases],
         "640×480 frame with no tongue": [
             (np.asarray(picture.resize((640, 480))), _NO_WINDOW) for picture in pictures
         ],
-        "phone photo, cut to the mouth": [(np.asarray(case.image), _NO_WINDOW) for case in cases],
     }
 
-    def in_python(label: str, pixels: np.ndarray, start: Box) -> None:
-        locate(engines[label], pixels, start)
-
-    def in_graph(label: str, pixels: np.ndarray, start: Box) -> None:
-        sessions[label].run({"image": pixels, "start": np.array(start)})
+    def in_graph(session: OrtEngine, pixels: np.ndarray, start: Box) -> None:
+        session.run({"image": pixels, "start": np.array(start)})
 
     for kind, frames in kinds.items():
-        passes = {label: _passes(engine, frames) for label, engine in engines.items()}
-        yield f"{kind}: passes", passes
+        old_passes, passes = (_passes(engine, frames) for engine in engines)
         timings = {
-            "Python": _native(in_python, list(graphs), frames),
-            "one graph": _native(in_graph, list(graphs), frames),
-            "WebAssembly": _webassembly(list(joined.values()), frames),
+            "native, from Python": _native(locate, engines, frames),
+            "native, as one graph": _native(in_graph, sessions, frames),
+            "WebAssembly": _webassembly(joined, frames),
         }
         for runtime, times in timings.items():
-            old, new = np.median(times, 2).mean(1).tolist()
-            row = dict(zip(graphs, (round(old, 3), round(new, 3)), strict=True))
-            yield f"{kind}: {runtime}, ms", row | {"ratio": round(old / new, 2)}
+            old, new = np.median(times[_WARM_UP:], 0).mean(0)
+            yield {
+                "Photo": kind,
+                "Passes": f"{passes:g} ({old_passes:g})",
+                "Runtime": runtime,
+                "ms": f"{new[-1]:.2f} ({old[-1]:.2f})",
+                "Times as fast": f"{old[-1] / new[-1]:.1f}",
+                "Times as fast, first call": f"{old[0] / new[0]:.1f}",
+            }
 
 
 def _passes(engine: OrtEngine, frames: list[Frame]) -> float:
@@ -111,21 +112,21 @@ def _passes(engine: OrtEngine, frames: list[Frame]) -> float:
 
     for frame in frames:
         locate(SimpleNamespace(input_shapes=engine.input_shapes, run=run), *frame)
-    return round(len(calls) / len(frames), 2)
+    return round(len(calls) / len(frames), 1)
 
 
-def _native(call: Callable, labels: list[str], frames: list[Frame]) -> list:
-    """Milliseconds, by locator, frame and round."""
-    calls = {
-        (label, index): partial(call, label, *frame)
-        for index, frame in enumerate(frames)
-        for label in labels
-    }
-    times = interleaved(calls, _ROUNDS)
-    return [[times[label, index].samples for index in range(len(frames))] for label in labels]
+def _native(call: Callable, engines: list[OrtEngine], frames: list[Frame]) -> np.ndarray:
+    """Milliseconds, by round, frame, locator and call."""
+    times = np.empty((_WARM_UP + _ROUNDS, len(frames), len(engines), _TURN))
+    for index in np.ndindex(times.shape):
+        _, frame, engine, _ = index
+        started = time.thread_time()
+        call(engines[engine], *frames[frame])
+        times[index] = 1000 * (time.thread_time() - started)
+    return times
 
 
-def _webassembly(graphs: list[bytes], frames: list[Frame]) -> list:
+def _webassembly(graphs: list[bytes], frames: list[Frame]) -> np.ndarray:
     """As ``_native``, in Node, with the runtime that a web bundle carries."""
     files = {name.replace(".js", ".mjs"): content for name, content in runtime_files().items()}
     files |= {f"{index}.onnx": graph for index, graph in enumerate(graphs)}
@@ -136,11 +137,12 @@ def _webassembly(graphs: list[bytes], frames: list[Frame]) -> list:
             {"file": f"{index}.rgb", "shape": pixels.shape, "start": start}
             for index, (pixels, start) in enumerate(frames)
         ],
-        "warmUp": WARM_UP,
-        "rounds": _ROUNDS,
+        "rounds": _WARM_UP + _ROUNDS,
+        "turn": _TURN,
     }
     with TemporaryDirectory() as folder:
         for name, content in (files | {"job.json": json.dumps(job).encode()}).items():
             Path(folder, name).write_bytes(content)
         command = ["node", Path(__file__).with_suffix(".mjs"), folder]
-        return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+        times = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    return np.reshape(times, (-1, len(frames), len(graphs), _TURN))

@@ -1,6 +1,6 @@
 """Writes the --splits table with which the shipped locator was trained and measured.
 
-python benchmarks/locator_splits.py DATA NEGATIVES TABLE.csv
+python -m benchmarks.locator_splits DATA NEGATIVES TABLE.csv
 """
 
 from __future__ import annotations

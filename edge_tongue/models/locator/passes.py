@@ -17,6 +17,7 @@ _RIVAL_AREA = 0.25  # of the larger proposal; a smaller tongue is in the backgro
 # The logits of presence above which a closer look is worthwhile, and a tongue is found.
 # The second is above 0, because a retake costs less than an answer about an apple.
 _PRESENCE_LOGITS = torch.tensor([-2.0, 1.0])
+_APART = 0.7  # of a tongue's side: how far away another's centre must be
 _LEAST_SIDE = 0.1  # of the view, for a mask to count as a tongue
 _MOST_MISFIT = 0.11  # of the window; under the margin that `surroundings` leaves
 
@@ -30,7 +31,8 @@ class Search(nn.Module):
         windows = boxes.in_frame(boxes.snapped(boxes.surroundings(centres, sides), sides), frame)
         (first, second), areas = windows.split(1), sides.prod(1)
         reserve, strong = positive(logits[1:] - _SECOND_LOGITS).split(1)
-        first_is_large, second_is_large = positive(areas - _RIVAL_AREA * areas.amax(0, True)).split(1)
+        large = positive(areas - _RIVAL_AREA * areas.amax(0, True))
+        first_is_large, second_is_large = large.split(1)
         second_goes_first = strong * second_is_large
         rival = second_goes_first * first_is_large
         step = reserve * float(Step.FIRST - Step.ONLY) + rival * float(Step.RIVAL - Step.FIRST)
@@ -77,14 +79,14 @@ class Inspect(nn.Module):
         promising, found = positive(evidence).split(1)
         misfit = ((ideal - window).abs() / torch.cat([extent, extent])).amax(0, True)
         fits = positive(_MOST_MISFIT - misfit)
-        event = promising + fits * (2 * found - promising)  # 0, 1 or 2, as the columns of NEXT
+        event = promising + found + fits * (2 * found - promising)  # a column of NEXT
 
         step, other = state.split([1, 4])
         row = TABLE.index_select(0, (EVENTS * step + event).long()).flatten()
         following, to_closer, to_other, to_whole, beside_rival = row.split(1)
         # Two proposals can lead to the same tongue.
         apart = ((0.5 * other.view(2, 2).sum(0) - centre).abs() / sides).amax(0, True)
-        several = beside_rival * (apart - 0.7)
+        several = beside_rival * (apart - _APART)
         mask, size = found * mask, sides.amax(0, True)
         # A black or white patch of a photo says nothing of the photo's light.
         sees_all = positive((extent - frame).sum(0, True) + 0.5)

@@ -12,7 +12,7 @@ from edge_tongue.models.locator.boxes import positive
 from edge_tongue.models.locator.network import FAULTS, MASK, VIEW
 from edge_tongue.runtime.outcomes import Outcome
 
-# The limits are set on training and validation photos; docs/locator.md says what they let through.
+# The limits are set on training and validation photos; docs/locator.md lists them.
 _SMALLEST = 48.0
 _LIGHT = {
     # The weights of luma and chroma, and the least that their sum may be on a tongue and in a view

@@ -39,21 +39,23 @@ class Step(IntEnum):
 _CLOSER, _OTHER, _ALL = (1, 0, 0), (0, 1, 0), (0, 0, 1)
 _DONE, _LAST = (Step.DONE, _CLOSER), (Step.LAST, _CLOSER)
 _SEARCH, _WHOLE, _RESERVE = (Step.SEARCH, _ALL), (Step.WHOLE, _ALL), (Step.ONLY, _OTHER)
+_BESIDE_RIVAL = Step.BESIDE_RIVAL, _OTHER
 
 NEXT = {
-    # What follows if the window has no tongue, if it needs to be moved, and if it fits a tongue.
-    Step.TRACK: (_SEARCH, (Step.TRACK_AGAIN, _CLOSER), _DONE),
-    Step.TRACK_AGAIN: (_SEARCH, _SEARCH, _DONE),
-    Step.FIRST: (_RESERVE, (Step.FIRST_AGAIN, _CLOSER), _DONE),
-    Step.FIRST_AGAIN: (_RESERVE, _LAST, _DONE),
-    Step.ONLY: (_WHOLE, _LAST, _DONE),
-    Step.RIVAL: (_RESERVE, (Step.RIVAL_AGAIN, _CLOSER), (Step.BESIDE_RIVAL, _OTHER)),
-    Step.RIVAL_AGAIN: (_RESERVE, _RESERVE, (Step.BESIDE_RIVAL, _OTHER)),
-    Step.BESIDE_RIVAL: (_RESERVE, (Step.BESIDE_RIVAL_AGAIN, _CLOSER), _DONE),
-    Step.BESIDE_RIVAL_AGAIN: (_RESERVE, _RESERVE, _DONE),
-    Step.WHOLE: (_DONE, _LAST, _DONE),
+    # What follows if the window has no tongue, if it may have one and needs to be moved, if it
+    # has one and needs to be moved, and if it fits one.
+    Step.TRACK: (_SEARCH, *[(Step.TRACK_AGAIN, _CLOSER)] * 2, _DONE),
+    Step.TRACK_AGAIN: (_SEARCH, _SEARCH, _SEARCH, _DONE),
+    Step.FIRST: (_RESERVE, *[(Step.FIRST_AGAIN, _CLOSER)] * 2, _DONE),
+    Step.FIRST_AGAIN: (_RESERVE, _LAST, _LAST, _DONE),
+    Step.ONLY: (_WHOLE, _LAST, _LAST, _DONE),
+    Step.RIVAL: (_RESERVE, *[(Step.RIVAL_AGAIN, _CLOSER)] * 2, _BESIDE_RIVAL),
+    Step.RIVAL_AGAIN: (_RESERVE, _RESERVE, _BESIDE_RIVAL, _BESIDE_RIVAL),
+    Step.BESIDE_RIVAL: (_RESERVE, *[(Step.BESIDE_RIVAL_AGAIN, _CLOSER)] * 2, _DONE),
+    Step.BESIDE_RIVAL_AGAIN: (_RESERVE, _RESERVE, _DONE, _DONE),
+    Step.WHOLE: (_DONE, _LAST, _LAST, _DONE),
 }
-EVENTS = 3
+EVENTS = 4
 
 TABLE = torch.tensor(
     [

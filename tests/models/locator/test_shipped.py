@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFilter
 
-from benchmarks.locator_cases import FIT, UNFIT, Case, saved_as_jpeg, side_by_side
+from benchmarks.locator_cases import CHANGES, Case, saved_as_jpeg, side_by_side
 from benchmarks.locator_splits import by_halves, clinic_splits
 from edge_tongue.assets import LOCATOR
 from edge_tongue.data.synthetic.tongue import SIGNS, draw_tongue
@@ -61,20 +61,14 @@ def blurred_with_noise(image):
 @pytest.mark.parametrize(
     ("change", "outcome"),
     [
-        (lambda image: image.resize((3000, 3000), Image.Resampling.BILINEAR), Outcome.OK),
         (lambda image: image.reduce(3), Outcome.OK),
         (lambda image: image.rotate(30), Outcome.OK),
         (lambda image: image.point(lambda level: 0.7 * level), Outcome.OK),
-        (lambda image: image.resize((48, 48)), Outcome.TOO_SMALL),
         (blurred_with_noise, Outcome.BLURRED),
-        (lambda image: image.filter(ImageFilter.BoxBlur((image.width / 20, 0))), Outcome.BLURRED),
-        (lambda image: image.point(lambda level: level // 6), Outcome.TOO_DARK),
         (lambda image: image.point(lambda level: 0), Outcome.TOO_DARK),
-        (lambda image: image.point(lambda level: min(3 * level, 255)), Outcome.OVEREXPOSED),
-        (lambda image: image.convert("L").convert("RGB"), Outcome.GREYSCALE),
     ],
 )
-def test_each_fault_gets_its_own_advice(engine, tongue, change, outcome):
+def test_mild_changes_are_accepted_and_severe_ones_get_advice(engine, tongue, change, outcome):
     assert locate(engine, np.asarray(change(tongue))).outcome == outcome
 
 
@@ -85,23 +79,10 @@ def case(engine, tongue):
     return Case(tongue, located.box, Image.fromarray(full_mask(photo, located)))
 
 
-@pytest.mark.parametrize(
-    ("change", "outcome"),
-    [
-        ("half outside the frame", Outcome.INCOMPLETE),
-        ("upside down or on its side", Outcome.NOT_UPRIGHT),
-        ("blurred by 1.2 to 1.5%", Outcome.BLURRED),
-        ("red and blue swapped", Outcome.SWAPPED_CHANNELS),
-        ("pointing sideways", Outcome.SIDEWAYS),
-        ("noise of 20 levels", Outcome.NOISY),
-        *((change, Outcome.OK) for change in FIT),
-    ],
-)
-def test_the_learned_faults_get_their_advice_and_harmless_changes_none(
-    engine, case, change, outcome
-):
-    changed = (UNFIT | FIT)[change](case, np.random.default_rng(0))
-    assert locate(engine, np.asarray(changed)).outcome == outcome
+@pytest.mark.parametrize("name", CHANGES)
+def test_each_change_gets_its_own_outcome(engine, case, name):
+    changed = CHANGES[name].apply(case, np.random.default_rng(0))
+    assert locate(engine, np.asarray(changed)).outcome == CHANGES[name].expected
 
 
 def test_two_tongues_are_refused_unless_one_is_far_smaller(engine, case):
