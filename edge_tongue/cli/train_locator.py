@@ -12,7 +12,7 @@ def command(
     data: Annotated[list[Path], Argument(metavar="DATA...", help=_DATA)],
     out: common.RunOut,
     splits: Annotated[Path | None, Option(help="A table of image and split to keep to.")] = None,
-    steps: Annotated[int, Option(help="Each is a batch of 96 scenes.")] = 32_000,
+    steps: Annotated[int, Option(help="Each is a batch of 96 scenes.")] = 12_000,
     seed: Annotated[int, Option(min=0, help="Seeds the training.")] = 0,
     device: common.Device = "auto",
     force: common.Force = False,
