@@ -19,7 +19,6 @@ LARGEST_SHIFT = 0.2
 MORE_CHANGED = 0.02
 """How many more of its answers than of the teacher's a retake may change."""
 MOST_EPOCHS, FEWEST_EPOCHS = 400, 2
-_FIRST_SHARE = 0.55  # of the time, for the first student; the rest lets one more be tried
 _MARGIN = 1.15  # for validating, quantizing, and a trial that was quicker than the training
 
 
@@ -69,11 +68,11 @@ def outward(ladder: Sequence[Shape], start: int, is_good: Callable[[Shape], bool
 
 
 def epochs_within(seconds: float, seconds_an_epoch: float) -> int:
-    """The most that fit, in steps of √2, so that the same command mostly takes the same number."""
+    """The most that fit, in steps of 19%, so that the same command mostly takes the same number."""
     fitting = seconds / (seconds_an_epoch * _MARGIN)
     if fitting < FEWEST_EPOCHS:
         return 0
-    return min(round(2 ** (math.floor(2 * math.log2(fitting)) / 2)), MOST_EPOCHS)
+    return min(round(2 ** (math.floor(4 * math.log2(fitting)) / 4)), MOST_EPOCHS)
 
 
 class Search:
@@ -149,11 +148,10 @@ class Search:
     def _attempt(self, shape: Shape) -> bool | None:
         """Train a shape, and return whether it is good. None if there is no time for it."""
         cost = self.maker.seconds_an_epoch(shape)
-        epochs = epochs_within(self.goal.seconds_left * (1 if self.runs else _FIRST_SHARE), cost)
+        # A student starts from random weights, so it gets all the time that it can use.
+        epochs = epochs_within(self.goal.seconds_left, cost)
         if not (self.runs or epochs):
-            short = math.ceil(
-                (FEWEST_EPOCHS * cost * _MARGIN / _FIRST_SHARE - self.goal.seconds_left) / 60
-            )
+            short = math.ceil((FEWEST_EPOCHS * cost * _MARGIN - self.goal.seconds_left) / 60)
             raise InputError(
                 f"No student can be trained in time. Add {short} or more to --minutes."
             )

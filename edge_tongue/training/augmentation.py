@@ -62,9 +62,14 @@ def _sometimes(like: Tensor, share: float) -> Tensor:
 def _other_background(image: Tensor, masks: Tensor) -> Tensor:
     """Other skin and lips around the same tongue."""
     change = (_normal(image, 0.3) + _normal(image, 0.06, 3, 1, 1)).expm1() * _sometimes(image, 0.4)
-    return image * F.interpolate(
-        1 + change * (1 - masks[:, None] / 255), image.shape[2:], mode="bilinear"
-    )
+    return _times_enlarged(image, 1 + change * (1 - masks[:, None] / 255), corners=False)
+
+
+def _times_enlarged(image: Tensor, gains: Tensor, corners: bool) -> Tensor:
+    """Multiplies ``image`` in place. Bilinear enlarging is fastest as two matrix products."""
+    unit = torch.eye(gains.shape[2], device=image.device)[None]
+    (spread,) = F.interpolate(unit, image.shape[2], mode="linear", align_corners=corners)
+    return image.mul_(spread.T @ gains @ spread)
 
 
 def _other_pose(image: Tensor, aspects: Tensor, size: int, strength: float) -> Tensor:
@@ -91,9 +96,7 @@ def _other_light(image: Tensor, strength: float) -> Tensor:
     warmth = _normal(image, 0.04) * image.new_tensor([1, 0, -1]).view(3, 1, 1)
     shadows = _normal(image, 0.09, 1, 3, 3) * _sometimes(image, 0.5)
     log_gain = _uniform(image, -0.3, 0.22) + _normal(image, 0.04, 3, 1, 1) + warmth + shadows
-    return image * F.interpolate(
-        (strength * log_gain).exp(), image.shape[2:], mode="bilinear", align_corners=True
-    )
+    return _times_enlarged(image, (strength * log_gain).exp(), corners=True)
 
 
 def _other_colours(image: Tensor, strength: float) -> Tensor:
@@ -132,7 +135,11 @@ def _quantized_in_blocks(luma: Tensor, strength: float) -> Tensor:
     """As JPEG does: an 8 × 8 DCT, whose higher frequencies are rounded in larger steps."""
     k, size = torch.arange(8.0, device=luma.device), luma.shape[2]
     dct = F.normalize(torch.cos((2 * k + 1) * k[:, None] * math.pi / 16))
-    dct = torch.block_diag(*[dct] * (size // 8), torch.eye(size % 8, device=luma.device))
-    frequency = torch.arange(size, device=luma.device) % 8
-    steps = 0.01 + _uniform(luma, 0, strength) ** 2 * (4 + 2.2 * (frequency + frequency[:, None]))
-    return dct.T @ ((dct @ luma @ dct.T / steps).round() * steps) @ dct
+    blocks = (
+        F.pad(luma, [0, -size % 8] * 2, "replicate").unflatten(3, (-1, 8)).unflatten(2, (-1, 8))
+    )
+    blocks, both_axes = blocks.transpose(3, 4).flatten(4), torch.kron(dct, dct)
+    frequency = (k + k[:, None]).flatten()
+    steps = 0.01 + _uniform(luma, 0, strength, 1, 1, 1, 1) ** 2 * (4 + 2.2 * frequency)
+    blocks = (blocks @ both_axes.T).div_(steps).round_().mul_(steps) @ both_axes
+    return blocks.unflatten(4, (8, 8)).transpose(3, 4).flatten(4).flatten(2, 3)[..., :size, :size]

@@ -30,7 +30,9 @@ class Search(nn.Module):
         windows = boxes.in_frame(boxes.snapped(boxes.surroundings(centres, sides), sides), frame)
         (first, second), areas = windows.split(1), sides.prod(1)
         reserve, strong = positive(logits[1:] - _SECOND_LOGITS).split(1)
-        first_is_large, second_is_large = positive(areas - _RIVAL_AREA * areas.amax(0, True)).split(1)
+        first_is_large, second_is_large = positive(areas - _RIVAL_AREA * areas.amax(0, True)).split(
+            1
+        )
         second_goes_first = strong * second_is_large
         rival = second_goes_first * first_is_large
         step = reserve * float(Step.FIRST - Step.ONLY) + rival * float(Step.RIVAL - Step.FIRST)
