@@ -16,7 +16,7 @@ from edge_tongue.compiler.bundle_writer import REFERENCE, add_files
 from edge_tongue.compiler.passes.outputs import with_outputs
 from edge_tongue.compiler.target import Stages, Target
 from edge_tongue.compiler.targets import TARGETS
-from edge_tongue.compiler.vectors import self_test_files
+from edge_tongue.compiler.vectors import TONGUES, self_test_files
 from edge_tongue.runtime.bundle import Bundle
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.manifest import Graph, Manifest
@@ -52,7 +52,8 @@ def store(folder: Path, gated: dict[tuple[str, str], Gated]) -> None:
     files[_LOCATOR.file] = (folder / _LOCATOR.file).read_bytes()
     manifest = replace(manifest, target=BUILT_IN, graphs=[*graphs, _LOCATOR])
     manifest = add_files(folder, manifest, files)
-    add_files(folder, manifest, self_test_files(folder, TARGETS["mobile"].tolerance))
+    small = TONGUES[1:]  # the largest picture would add 0.9 MB to the package
+    add_files(folder, manifest, self_test_files(folder, TARGETS["mobile"].tolerance, small))
 
 
 def load(folder: Path, target: Target, precision: str) -> Gated:

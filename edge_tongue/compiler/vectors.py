@@ -6,7 +6,7 @@ Their answers always come from ONNX Runtime, and never from an engine that they 
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -19,16 +19,21 @@ from edge_tongue.runtime.selftest import CASES, expectation
 from edge_tongue.runtime.stage_test import STAGES, stage_outputs
 
 _BOX_TOLERANCE = 2  # pixels
-_TONGUES = [
+TONGUES = [
     ((640, 480), ["pale-red", "thin coating", "white coating"]),
     ((200, 256), ["red", "yellow coating", "greasy coating"]),
     ((160, 160), ["pale", "plump", "tooth marks"]),
 ]
+"""Each picture's size and signs, the largest first."""
 
 
-def self_test_files(folder: Path, tolerance: Mapping[str, float]) -> dict[str, bytes]:
+def self_test_files(
+    folder: Path,
+    tolerance: Mapping[str, float],
+    tongues: Sequence[tuple[tuple[int, int], list[str]]] = TONGUES,
+) -> dict[str, bytes]:
     rng = np.random.default_rng(0)
-    pictures = [draw_tongue(signs, rng, size)[0] for size, signs in _TONGUES]
+    pictures = [draw_tongue(signs, rng, size)[0] for size, signs in tongues]
     pictures.append(np.full((96, 128, 3), (70, 110, 160), np.uint8))  # no tongue
 
     bundle = Bundle(folder)

@@ -1,7 +1,7 @@
 """Whether the same tongue gets the same answer: on simulated retakes, and on real repeat shots."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -63,9 +63,11 @@ class Agreement:
     """Fleiss' kappa. None if all answers are one class."""
 
 
-def measure_retakes(predict: Callable[[Retake | None], Predictions]) -> dict[str, Retakes]:
+def measure_retakes(
+    predict: Callable[[Retake | None], Predictions], changes: Iterable[str] = CHANGES
+) -> dict[str, Retakes]:
     """By task. ``predict`` answers for one set of photos, as taken or after a retake."""
-    tables = {AS_TAKEN: predict(None)} | {kind: predict(Retake(kind)) for kind in CHANGES}
+    tables = {AS_TAKEN: predict(None)} | {kind: predict(Retake(kind)) for kind in changes}
     results = {}
     for task, before in tables[AS_TAKEN].by_task().items():
         after = {kind: table.by_task()[task] for kind, table in tables.items()}
