@@ -77,6 +77,10 @@ class Inspect(nn.Module):
         presence, faults = decisions.split([1, len(decisions) - 1])
         evidence = torch.minimum(presence - _PRESENCE_LOGITS, shares.amin(0, True) - _LEAST_SIDE)
         promising, found = positive(evidence).split(1)
+        mask = found * mask
+        light = quality.poor_light(view, mask, found)
+        # A closer look at a black, white or grey view would lose the advice on the photo's light.
+        promising = torch.maximum(found, promising - positive(light.amax(0, True)))
         misfit = ((ideal - window).abs() / torch.cat([extent, extent])).amax(0, True)
         fits = positive(_MOST_MISFIT - misfit)
         event = promising + found + fits * (2 * found - promising)  # a column of NEXT
@@ -87,14 +91,13 @@ class Inspect(nn.Module):
         # Two proposals can lead to the same tongue.
         apart = ((0.5 * other.view(2, 2).sum(0) - centre).abs() / sides).amax(0, True)
         several = beside_rival * (apart - _APART)
-        mask, size = found * mask, sides.amax(0, True)
         # A black or white patch of a photo says nothing of the photo's light.
         sees_all = positive((extent - frame).sum(0, True) + 0.5)
-        light = quality.poor_light(view, mask, found) * (found + sees_all)
+        light = light * (found + sees_all)
         return {
             "zoom": to_closer * closer + to_other * other + to_whole * whole,
             "next_state": torch.cat([following, other + to_other * (closer - other)]),
-            "status": quality.status(light, found, several, size, faults),
+            "status": quality.status(light, found, several, sides.amax(0, True), faults),
             "box": whole + found * (box - whole),
             "mask": mask,
         }

@@ -20,7 +20,7 @@ def test_every_order_of_passes_ends_within_the_callers_limit():
     assert most_passes(Step.TRACK) == MOST_PASSES
 
 
-def inspect_off_centre(step, presence):
+def inspect_off_centre(step, presence, colour=(200, 90, 100)):
     """A pass whose window fits the tongue badly, while the other proposal lies far from it."""
     logits = torch.full((1, 1, MASK, MASK), -9.0)
     logits[..., : MASK // 2, : MASK // 2] = 9
@@ -28,7 +28,7 @@ def inspect_off_centre(step, presence):
     return Inspect(lambda features, aspect: decisions)(
         logits,
         features=None,
-        view=torch.tensor([200, 90, 100]).expand(1, VIEW, VIEW, 3),
+        view=torch.tensor(colour).expand(1, VIEW, VIEW, 3),
         window=torch.tensor([100.0, 100, 300, 300]),
         frame=torch.tensor([1000.0, 500]),
         state=torch.tensor([step, 700.0, 100, 900, 300]),
@@ -38,6 +38,13 @@ def inspect_off_centre(step, presence):
 @pytest.mark.parametrize(("presence", "following"), [(8, Step.BESIDE_RIVAL), (0, Step.ONLY)])
 def test_a_rival_that_no_window_fits_counts_if_it_is_surely_a_tongue(presence, following):
     assert inspect_off_centre(Step.RIVAL_AGAIN, presence)["next_state"][0] == following
+
+
+@pytest.mark.parametrize(
+    ("colour", "following"), [((9, 0, 0), Step.WHOLE), ((90, 0, 0), Step.LAST)]
+)
+def test_a_doubtful_tongue_gets_no_closer_look_in_a_black_view(colour, following):
+    assert inspect_off_centre(Step.ONLY, 0, colour)["next_state"][0] == following
 
 
 def test_two_tongues_are_refused_even_if_no_window_fits_the_second():
