@@ -46,7 +46,9 @@ def best_two(cells: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     # A cell at the edge of a large tongue may score well and yet give a box that is far off.
     covered = ((CELL_CENTRES - peak[:2]).abs() / peak[2:4]).amax(0, keepdim=True)
     taken = positive(0.7 - torch.minimum(distance, covered))
-    second = table.index_select(1, (logits - 100 * taken).argmax(1))
+    # In a tight crop every cell is taken, and the second must then have a low logit.
+    elsewhere = logits - 100 * taken
+    second = torch.cat([centres[0], sides[0], elsewhere]).index_select(1, elsewhere.argmax(1))
     centres, sides, logits = torch.cat([first, second], 1).T.split([2, 2, 1], 1)
     return logits.flatten(), centres, sides
 

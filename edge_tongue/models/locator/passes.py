@@ -16,7 +16,7 @@ _SECOND_LOGITS = torch.tensor([_LEAST_LOGIT, -1.5])
 _RIVAL_AREA = 0.25  # of the larger proposal; a smaller tongue is in the background
 # The logits of presence above which a closer look is worthwhile, and a tongue is found.
 # The second is above 0, because a retake costs less than an answer about an apple.
-_PRESENCE_LOGITS = torch.tensor([-2.0, 1.0])
+_PRESENCE_LOGITS = torch.tensor([-2.0, 2.0])
 _APART = 0.7  # of a tongue's side: how far away another's centre must be
 _LEAST_SIDE = 0.1  # of the view, for a mask to count as a tongue
 _MOST_MISFIT = 0.11  # of the window; under the margin that `surroundings` leaves

@@ -23,16 +23,8 @@ _LIGHT = {
     "dim": ((1, 2), 122, 0),
     "washed out": ((-1, 1), -198, -255),
 }
-_FAULT_LOGITS = {
-    Outcome.OVEREXPOSED: 0.0,
-    Outcome.SWAPPED_CHANNELS: 0.0,
-    Outcome.NOT_UPRIGHT: 0.0,
-    Outcome.INCOMPLETE: 0.0,
-    Outcome.SIDEWAYS: 0.0,
-    Outcome.NOISY: 0.0,
-    Outcome.BLURRED: 0.0,
-}
-_THRESHOLDS = torch.tensor([_FAULT_LOGITS[fault] for fault in FAULTS])
+# A fault counts from a logit of 0. Blur needs more, or a sharp tongue of few pixels is refused.
+_THRESHOLDS = torch.tensor([1.5 if fault == Outcome.BLURRED else 0.0 for fault in FAULTS])
 
 _OUTCOME_OF = {
     "dark": Outcome.TOO_DARK,

@@ -48,6 +48,12 @@ def test_a_tracked_frame_takes_more_passes_the_further_the_tongue_has_moved(
     assert box_iou(tracked.box, searched.box) > 0.95
 
 
+def test_a_tight_crop_is_not_inspected_as_its_own_rival(engine):
+    x0, y0, x1, y1 = locate(engine, FACE).box
+    engine.passes = 0
+    assert (locate(engine, FACE[y0:y1, x0:x1]).outcome, engine.passes) == (Outcome.OK, 2)
+
+
 def test_a_frame_with_no_tongue_or_with_two_is_not_tracked(engine, start):
     lost, several = locate(engine, EMPTY, start), locate(engine, PAIR)
     assert (lost.outcome, lost.next_window) == (Outcome.NO_TONGUE, None)
