@@ -20,7 +20,7 @@ from edge_tongue.data.audit.fingerprints import Fingerprints
 from edge_tongue.data.cache.store import PLACE
 from edge_tongue.data.labels.read import read_examples
 from edge_tongue.data.synthetic.dataset import draw_dataset
-from edge_tongue.runtime.image.decode import find_photos
+from edge_tongue.runtime.image.files import find_photos
 
 EACH = 25
 

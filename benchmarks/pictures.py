@@ -68,6 +68,14 @@ def locator(studio: Studio) -> Image.Image:
     return sheet
 
 
+def signs(studio: Studio) -> Image.Image:
+    """The built-in model's page for a drawn tongue."""
+    with edge_tongue.Predictor("signs", threads=1) as predictor:
+        prediction = predictor.predict(drawn("Damp-heat"))
+    edge_tongue.Explainer("signs").write(prediction, page := studio.scratch / "page.html")
+    return studio.screenshot(page, 1700, 0.65, _COLUMNS)
+
+
 def evaluate(studio: Studio) -> Image.Image:
     page = edge_tongue.evaluate(RUN, report=studio.scratch / "page.html").report
     return studio.screenshot(page, 2550, 0.6, _COLUMNS)
@@ -105,6 +113,7 @@ def compress(studio: Studio) -> Image.Image:
 
 
 PICTURES: dict[str, Callable[[Studio], Image.Image]] = {
+    "signs": signs,
     "locator": locator,
     "evaluate": evaluate,
     "explain": explain,

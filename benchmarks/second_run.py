@@ -1,8 +1,8 @@
 """What follows a first run: finding wrong labels, adding photos, the baseline, and the maps.
 
-python -m benchmarks.second_run mistakes TABLE TASK --work FOLDER [--size 128]
-python -m benchmarks.second_run more-photos TABLE TASK --work FOLDER [--size 128]
-python -m benchmarks.second_run baseline TABLE TASK... --work FOLDER [--size 128]
+python -m benchmarks.second_run mistakes TABLE TASK --work FOLDER [--size 96 --epochs 8]
+python -m benchmarks.second_run more-photos TABLE TASK --work FOLDER [--size 96 --epochs 8]
+python -m benchmarks.second_run baseline TABLE TASK... --work FOLDER [--size 96 --epochs 8]
 python -m benchmarks.second_run maps RUN BUNDLE
 """
 
@@ -34,7 +34,7 @@ def written(examples: Sequence[Example], file: Path) -> Path:
     return file
 
 
-def mistakes(table: Path, tasks: list[str], work: Path, size: int) -> list[dict]:
+def mistakes(table: Path, tasks: list[str], work: Path, settings: dict) -> list[dict]:
     """One label in twenty gets another class at random."""
     examples, rng = read_examples(table, Columns(label=tasks)), np.random.default_rng(0)
     classes, changed = sorted({example.label for example in examples}), set()
@@ -43,7 +43,7 @@ def mistakes(table: Path, tasks: list[str], work: Path, size: int) -> list[dict]
         examples[index] = replace(examples[index], labels={tasks[0]: wrong})
         changed.add(str(examples[index].path))
     if not (run := work / "changed").exists():
-        edge_tongue.train_rwa(written(examples, work / "changed.csv"), run, size=size)
+        edge_tongue.train_rwa(written(examples, work / "changed.csv"), run, **settings)
     listed = edge_tongue.evaluate(run, folds=5, mistakes=work / "wrong.csv", force=True).mistakes
     paths = [row["path"] for row in csv.DictReader(listed.read_text("utf-8-sig").splitlines())]
     first = paths[: len(examples) // 10]
@@ -60,13 +60,13 @@ def mistakes(table: Path, tasks: list[str], work: Path, size: int) -> list[dict]
     ]
 
 
-def more_photos(table: Path, tasks: list[str], work: Path, size: int) -> list[dict]:
+def more_photos(table: Path, tasks: list[str], work: Path, settings: dict) -> list[dict]:
     """The earlier run lacks every sixth training photo, so the later ones have 20% more."""
     examples = read_examples(table, Columns(label=tasks))
     fewer = [e for n, e in enumerate(examples) if e.split != "train" or n % 6]
     whole, seconds = written(examples, work / "all.csv"), []
-    edge_tongue.train_rwa(written(fewer, work / "fewer.csv"), work / "earlier", size=size)
-    for name, options in {"from": {"from_run": work / "earlier"}, "fresh": {"size": size}}.items():
+    edge_tongue.train_rwa(written(fewer, work / "fewer.csv"), work / "earlier", **settings)
+    for name, options in {"from": {"from_run": work / "earlier"}, "fresh": settings}.items():
         started = time.process_time()
         edge_tongue.train_rwa(whole, work / name, **options)
         seconds.insert(0, round(time.process_time() - started))
@@ -82,11 +82,11 @@ def more_photos(table: Path, tasks: list[str], work: Path, size: int) -> list[di
     ]
 
 
-def baseline(table: Path, tasks: list[str], work: Path, size: int) -> list[dict]:
-    runs = {"plain": work / "plain", "rwa": work / "joint"}
+def baseline(table: Path, tasks: list[str], work: Path, settings: dict) -> list[dict]:
+    runs = {"plain": work / "plain", "rwa": work / "rwa"}
     for name, run in runs.items():
         if not run.exists():
-            options = {"columns": Columns(label=tasks), "size": size, "plain": name == "plain"}
+            options = {"columns": Columns(label=tasks), "plain": name == "plain", **settings}
             edge_tongue.train_rwa(table, run, **options)
     return [
         {
@@ -132,11 +132,13 @@ def main() -> None:
     parser.add_argument("more", nargs="+")
     parser.add_argument("--work", type=Path)
     parser.add_argument("--size", type=int, default=224)
+    parser.add_argument("--epochs", type=int)
     given = parser.parse_args()
+    settings = {"size": given.size, "epochs": given.epochs}
     if given.job == "maps":
         save("maps", maps(given.source, Path(given.more[0])))
     else:
-        save(given.job, jobs[given.job](given.source, given.more, given.work, given.size))
+        save(given.job, jobs[given.job](given.source, given.more, given.work, settings))
 
 
 if __name__ == "__main__":

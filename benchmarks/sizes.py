@@ -24,13 +24,13 @@ from benchmarks.results import save
 from edge_tongue import Predictor
 from edge_tongue.runtime.engines.backends import open_engine
 from edge_tongue.runtime.image.colour import DISPLAY_P3, SRGB_CURVE, rgb_profile
-from edge_tongue.runtime.image.decode import find_photos
+from edge_tongue.runtime.image.files import find_photos
 from edge_tongue.runtime.tools.timing import interleaved
 
 COMMAND = "from edge_tongue.cli import main; main()"
 PREDICT = """
 from edge_tongue import Predictor
-from edge_tongue.runtime.image.decode import find_photos
+from edge_tongue.runtime.image.files import find_photos
 for answer in Predictor(sys.argv[1], threads=1).predict_many(find_photos(sys.argv[2:])):
     assert answer.status != "error", answer.message
 """

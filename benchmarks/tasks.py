@@ -1,6 +1,6 @@
 """One model for several tasks, beside models of one task each.
 
-    python -m benchmarks.tasks TONGUEXPERT SHAPE9_RUN SIGNS_RUN --work FOLDER [--size 128]
+    python -m benchmarks.tasks TONGUEXPERT SHAPE9_RUN SIGNS_RUN --work FOLDER [--size 96 --epochs 8]
 
 It trains the models of the manual labels into --work, unless they are there.
 """
@@ -45,14 +45,14 @@ def beside_shape9(folders: list[Path]) -> list[dict]:
     ]
 
 
-def of_manual_labels(data: Path, work: Path, size: int) -> list[dict]:
+def of_manual_labels(data: Path, work: Path, **settings: int | None) -> list[dict]:
     def scores(name: str, model: str, table: Path, **options: object) -> Evaluation:
         if not (work / name).exists():
             edge_tongue.train(model, table, work / name, **options)
         return edge_tongue.evaluate(work / name, retakes=0, report=False)
 
     columns = edge_tongue.Columns(label=TASKS)
-    joint = scores("joint", "rwa", data / "signs-manual.csv", columns=columns, size=size)
+    joint = scores("joint", "rwa", data / "signs-manual.csv", columns=columns, **settings)
     return [
         {
             "Task": task,
@@ -60,10 +60,7 @@ def of_manual_labels(data: Path, work: Path, size: int) -> list[dict]:
             "Largest class, %": percent(joint.tasks[task].majority_baseline),
             "One RWA for all, %": interval(joint.tasks[task].accuracy),
             "An RWA for each, %": interval(
-                scores(task, "rwa", data / f"{task}.csv", size=size).accuracy
-            ),
-            "A CHDNet for each, %": interval(
-                scores(f"{task}-chdnet", "chdnet", data / f"{task}.csv").accuracy
+                scores(task, "rwa", data / f"{task}.csv", **settings).accuracy
             ),
         }
         for task in TASKS
@@ -76,11 +73,13 @@ def main() -> None:
     parser.add_argument("runs", type=Path, nargs="*")
     parser.add_argument("--work", type=Path)
     parser.add_argument("--size", type=int, default=224)
+    parser.add_argument("--epochs", type=int)
     arguments = parser.parse_args()
     if arguments.runs:
         save("tasks", beside_shape9(arguments.runs))
     if arguments.work:
-        save("tasks-manual", of_manual_labels(arguments.data, arguments.work, arguments.size))
+        settings = {"size": arguments.size, "epochs": arguments.epochs}
+        save("tasks-manual", of_manual_labels(arguments.data, arguments.work, **settings))
 
 
 if __name__ == "__main__":

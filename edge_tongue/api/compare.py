@@ -1,5 +1,6 @@
 """Several runs in one table, on photos that none of them was trained on."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -12,6 +13,7 @@ from edge_tongue.compiler.gating import quick_graph
 from edge_tongue.compiler.latency import in_onnx_runtime
 from edge_tongue.compiler.targets import TARGETS
 from edge_tongue.data.example import Columns, Example, evenly_spaced
+from edge_tongue.data.labels.class_names import class_key
 from edge_tongue.data.labels.read import read_examples, with_task_names
 from edge_tongue.data.retakes import Retake
 from edge_tongue.evaluation.answering import BundleModel, Model, RunModel
@@ -27,9 +29,13 @@ from edge_tongue.runtime.engines.backends import ONNXRUNTIME
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.intervals import Estimate, paired_difference
 from edge_tongue.runtime.predictions import Predictions
+from edge_tongue.runtime.task import DEFAULT_TASK
+from edge_tongue.runtime.text import listing
 from edge_tongue.runtime.tools.display import table
 from edge_tongue.runtime.tools.timing import hardware
 from edge_tongue.training.cross_validation import cross_validate
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -57,7 +63,11 @@ class Compared:
     hardware: str
 
     def __str__(self) -> str:
-        how = f"in {self.plan}" if self.plan else "that none of the runs was trained on"
+        how = (
+            f"in {self.plan}"
+            if self.plan
+            else "that none of the runs is known to have been trained on"
+        )
         lines = [f"{self.photos} photos {how}. Intervals are 95%. Times are of {self.hardware}."]
         columns = {
             "accuracy": ".1%", "balanced": ".1%", "difference": "+.1%",
@@ -113,7 +123,10 @@ def compare(
     entries = [_open(Path(name), needs_photos=bool(plan or not data)) for name in runs]
     photos = unseen = _photos(entries, Path(data) if data else None, columns, bool(plan))
     for entry in entries:
-        unseen = overlap(unseen, entry.run.known_photos)[1] if entry.run else unseen
+        if entry.run:
+            unseen = overlap(unseen, entry.run.known_photos)[1]
+        else:  # a bundle keeps no record of its photos, so the data's own splits must tell
+            unseen = [example for example in unseen if example.split in (None, "test")]
     if not (plan or unseen):
         raise InputError(
             "Each photo was used by one of the runs. Give new ones with --data, or use --folds 5."
@@ -198,7 +211,8 @@ def _photos(
 ) -> list[Example]:
     """With their labels for the tasks that all the runs have."""
     names = [entry.task_names for entry in entries]
-    single = all(len(own) == 1 for own in names)
+    # Class folders give their one task no name of its own.
+    single = all(len(own) == 1 for own in names) and len({n for (n,) in names} - {DEFAULT_TASK}) < 2
     shared = [name for name in names[0] if single or all(name in own for own in names)]
     if not shared:
         raise InputError("The runs have no task in common.")
@@ -216,8 +230,35 @@ def _photos(
                     (key, index) if not number and key in by_photo else key, example
                 )
         examples = list(by_photo.values())
-    kept = [replace(e, labels={n: e.labels[n] for n in shared if n in e.labels}) for e in examples]
+    known = {name: _shared_classes(entries, name) for name in shared}
+    given = {(name, label) for e in examples for name in shared if (label := e.labels.get(name))}
+    if lacking := {(name, label) for name, label in given if class_key(label) not in known[name]}:
+        log.warning(
+            "Classes that not every run has are left out: %s.",
+            listing(sorted(label for _, label in lacking)),
+        )
+    kept = [
+        replace(
+            e,
+            labels={
+                n: None if (n, label) in lacking else label
+                for n, label in e.labels.items()
+                if n in shared
+            },
+        )
+        for e in examples
+    ]
     return [example for example in kept if any(example.labels.values())]
+
+
+def _shared_classes(entries: list[_Entry], name: str) -> set[str]:
+    tasks = (
+        task
+        for entry in entries
+        for task in entry.model.tasks
+        if task.name == name or len(entry.model.tasks) == 1
+    )
+    return set.intersection(*(set(map(class_key, task.classes)) for task in tasks))
 
 
 def _costs(entries: list[_Entry]) -> list[tuple[float | None, float | None]]:

@@ -121,7 +121,7 @@ def compress(
     with trainer.writing(out, RUN_FOLDER, force) as folder:
         photos = [path.resolve() for path in find_photos(unlabelled)]
         students = Students(teacher, trainer, camera or teacher.camera, target, photos)
-        search = Search(students, Goal(keep, max_latency, started + 60 * minutes))
+        search = Search(students, Goal(keep, max_latency, started + 60 * minutes, minutes))
         chosen, reason = search.choose()
         result = Compressed(
             run=out,

@@ -11,6 +11,7 @@ from edge_tongue.api.predict import Predictor
 from edge_tongue.assets import model_folder
 from edge_tongue.data.example import Columns, Example, evenly_spaced, select
 from edge_tongue.data.labels.read import read_examples
+from edge_tongue.data.labels.tasks import find_tasks
 from edge_tongue.evaluation.answering import BundleModel, Model, RunModel
 from edge_tongue.evaluation.mistakes import Mistake, find_mistakes
 from edge_tongue.evaluation.overlap import marked_overlap, overlap
@@ -72,6 +73,10 @@ def evaluate(
     check_language(lang)
     folder, source = Path(model), Path(data) if data else None
     folded = folds is not None or repeats is not None or contiguous
+    if folded and unseen:
+        raise InputError(
+            "Cross-validation trains new models on all the photos. Leave out --unseen."
+        )
     destination = Destination.checked(report, force)
     if mistakes:
         mistake_files.check_destination(Path(mistakes), force)
@@ -120,6 +125,7 @@ def evaluate(
         result=result,
         training=run.training if run else {},
         data=source and source.resolve().name,
+        imported=bool(run and run.name == "imported"),
         only_unseen=unseen,
         has_subjects=any(example.subject for example in examples),
     )
@@ -173,6 +179,7 @@ def _cross_validated(
 ) -> Scored:
     from edge_tongue.training.cross_validation import cross_validate
 
+    positive_classes(find_tasks(examples), positive)  # a wrong name is refused before training
     tables, in_order, groups, unreadable = cross_validate(run, folder, examples, plan)
     people = [example.person for example in in_order[: len(examples)]]
     tasks = evaluate_tasks(tables, people, positive, groups=groups)

@@ -9,7 +9,7 @@ from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any, get_type_hints
 
-from typer import Argument, Exit, Option
+from typer import Argument, Context, Exit, Option
 
 from edge_tongue.options import options_of
 from edge_tongue.runtime.errors import InputError, ReportNotWritten
@@ -45,18 +45,24 @@ def pairs(options: list[str] | None) -> dict[str, str]:
 def with_options(**groups: type) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Replace each named parameter of a command with the options of a dataclass.
 
-    The command is then called with a dict of their values under that name.
+    The command is then called with a dict under that name, of the values that the user gave.
     """
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @wraps(command)
-        def wrapper(**values: Any) -> None:
-            given = {
-                g: {n: values.pop(f"{g}_{n}") for n in options_of(k)} for g, k in groups.items()
-            }
+        def wrapper(context: Context, **values: Any) -> None:
+            given: dict[str, Values] = {group: {} for group in groups}
+            for group, kind in groups.items():
+                for name in options_of(kind):
+                    value, source = (
+                        values.pop(key := f"{group}_{name}"),
+                        context.get_parameter_source(key),
+                    )
+                    if source and source.name != "DEFAULT":
+                        given[group][name] = value
             command(**values, **given)
 
-        parameters: list[Parameter] = []
+        parameters = [Parameter("context", Parameter.KEYWORD_ONLY, annotation=Context)]
         for name, parameter in signature(command).parameters.items():
             expanded = _parameters(name, groups[name]) if name in groups else [parameter]
             parameters += [p.replace(kind=Parameter.KEYWORD_ONLY) for p in expanded]

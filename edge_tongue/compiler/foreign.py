@@ -26,6 +26,7 @@ from edge_tongue.runtime.text import listing
 _SIZES = range(32, 1025)
 _LARGEST_FILE = 1 << 30
 _TYPES = (TensorProto.FLOAT, TensorProto.UINT8)
+_KEEP_VALUES = {"Cast", "Flatten", "Identity", "Reshape", "Squeeze", "Unsqueeze"}
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,10 @@ def read_classifier(file: Path, classes: int, pixels: Normalization, size: int |
     model = _load(file)
     channels_last, size = _fix_input(model, file, size)
     inner = _simplified(model, file)
-    last = next(node for node in inner.graph.node if inner.graph.output[0].name in node.output)
+    makers = {output: node for node in inner.graph.node for output in node.output}
+    last = makers[inner.graph.output[0].name]
+    while last.op_type in _KEEP_VALUES and last.input[0] in makers:
+        last = makers[last.input[0]]
 
     def stage(head: str) -> onnx.ModelProto:
         return _wrapped(inner, size, channels_last, pixels, head, classes)

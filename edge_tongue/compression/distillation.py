@@ -27,7 +27,7 @@ from edge_tongue.training.supervised import Supervised
 
 SCHEDULE = Schedule(1, 32, 1e-3, partial(Muon, weight_decay=0.05), averaging=0.08)
 _PAIRS, _STRENGTH = 2, 0.4  # of the teacher's views
-_LABEL_WEIGHT = 0.3  # with more, a student learns the labels by heart
+_LABEL_WEIGHT = 0.3  # with more, a student memorizes the labels
 _CONSISTENCY = 1.0
 _BATCH = 8
 

@@ -29,6 +29,8 @@ class Goal:
     max_latency: float | None
     deadline: float
     """On ``time.perf_counter``."""
+    minutes: float = 0
+    """The whole budget. With another, an interrupted command does not resume."""
 
     @property
     def slack(self) -> float:
@@ -59,10 +61,12 @@ class Student:
     good: bool = False
 
 
-def outward(ladder: Sequence[Shape], start: int, is_good: Callable[[Shape], bool | None]) -> None:
+def search_from(
+    by_speed: Sequence[Shape], start: int, is_good: Callable[[Shape], bool | None]
+) -> None:
     """From ``start``: faster while students are good, or else slower until one is."""
-    first = is_good(ladder[start])
-    for shape in ladder[:start][::-1] if first else ladder[start + 1 :]:
+    first = is_good(by_speed[start])
+    for shape in by_speed[:start][::-1] if first else by_speed[start + 1 :]:
         if is_good(shape) != first:
             break
 
@@ -112,14 +116,16 @@ class Search:
         return self._best_within(limit) if limit else self._fastest_good()
 
     def _fastest_good(self) -> tuple[Student | None, str]:
-        ladder = [student.shape for student in self._within(self.teacher_ms)]
-        if not ladder:
+        by_speed = [student.shape for student in self._within(self.teacher_ms)]
+        if not by_speed:
             return None, "The teacher is kept: no student would be faster."
-        outward(ladder, min(FIRST_TRIED, len(ladder) - 1), self._attempt)
+        search_from(by_speed, min(FIRST_TRIED, len(by_speed) - 1), self._attempt)
         goal = f"{100 * self.goal.keep:g}% of the teacher's val accuracy, with similar answers"
         if good := [student for student in self._within(self.teacher_ms) if student.good]:
-            return good[0], f"This is the fastest student found that keeps {goal}.{self._hurry}"
-        return None, f"The teacher is kept: no student keeps {goal}.{self._hurry}"
+            return good[
+                0
+            ], f"This is the fastest student found that keeps {goal}.{self._time_advice}"
+        return None, f"The teacher is kept: no student keeps {goal}.{self._time_advice}"
 
     def _best_within(self, limit: float) -> tuple[Student | None, str]:
         for number, student in enumerate(self._within(limit)[::-1]):
@@ -129,17 +135,22 @@ class Search:
         # Accuracy alone would choose by luck. The shift varies far less.
         merits = {s.shape: s.val.accuracy - s.val.shift for s in self._within(limit) if s.val}
         if not merits and self.out_of_time:
-            raise CheckFailed(f"No student that was trained runs in {limit:g} ms.{self._hurry}")
+            raise CheckFailed(
+                f"No student that was trained runs in {limit:g} ms.{self._time_advice}"
+            )
         if not merits:
             least = min(self.teacher_ms, *(s.latency_ms for s in self.students.values()))
             raise CheckFailed(f"No model runs in {limit:g} ms here. The fastest takes {least:.2f}.")
         best = self.students[max(merits, key=merits.__getitem__)]
         caution = "" if best.good else " It is not as good as its teacher."
-        return best, f"This is the best student within {limit:g} ms.{caution}{self._hurry}"
+        return best, f"This is the best student within {limit:g} ms.{caution}{self._time_advice}"
 
     @property
-    def _hurry(self) -> str:
-        return " Time ran out; more --minutes would try more students." * self.out_of_time
+    def _time_advice(self) -> str:
+        return (
+            " Time ran out; more --minutes would train longer, and then try more students."
+            * self.out_of_time
+        )
 
     def _within(self, milliseconds: float) -> list[Student]:
         fitting = (s for s in self.students.values() if s.latency_ms <= milliseconds)
@@ -158,6 +169,7 @@ class Search:
         if 3 * epochs < max(student.epochs for student in self.students.values()):
             self.out_of_time = True
             return None
+        epochs = self.maker.planned_epochs(shape, epochs, self.goal.minutes)
         log.info("Training a student of %s, for %d epochs.", shape, epochs)
         run = self.runs[shape] = self.maker.train(self.maker.untrained(shape), epochs)
         graph = self.maker.shipped_graph(run)

@@ -106,6 +106,15 @@ class Students:
 
         return interleaved({"": step}, runs=3)[""].p50 / 1000 * len(objective) / len(indices)
 
+    def planned_epochs(self, shape: Shape, fitting: int, minutes: float) -> int:
+        """``fitting``, or what an interrupted command chose, so that its checkpoint still fits."""
+        file = self.trainer.checkpoints.file_for((shape, minutes, self.crops.identity), ())
+        if not file.is_file():
+            self.trainer.checkpoints.keep(
+                file, safetensors.numpy.save({"epochs": np.array([fitting])})
+            )
+        return int(safetensors.numpy.load(file.read_bytes())["epochs"][0])
+
     def train(self, student: Run, epochs: int) -> Run:
         record = self.trainer.fit(self._objective(student), replace(SCHEDULE, epochs=epochs))
         kept = {

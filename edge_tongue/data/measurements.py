@@ -6,6 +6,7 @@ import numpy as np
 from PIL import Image, ImageFilter
 
 from edge_tongue.runtime.image import resample
+from edge_tongue.runtime.image.colour import linear_levels
 from edge_tongue.runtime.image.resample import Box
 
 REGIONS = ("whole", "tip", "sides", "middle", "root")
@@ -70,9 +71,7 @@ def measure(pixels: np.ndarray, box: Box, mask: np.ndarray, window: Box) -> Meas
 
 def to_lab(pixels: np.ndarray) -> np.ndarray:
     """uint8 sRGB (..., 3) to CIELAB. Pillow's own has whole steps, and another white."""
-    levels = np.arange(256) / 255
-    linear = np.where(levels < 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4)
-    xyz = linear[pixels] @ _TO_XYZ.T / _TO_XYZ.sum(1)
+    xyz = linear_levels()[pixels] @ _TO_XYZ.T / _TO_XYZ.sum(1)
     x, y, z = np.moveaxis(np.where(xyz > 0.008856, np.cbrt(xyz), 7.787 * xyz + 16 / 116), -1, 0)
     return np.stack([116 * y - 16, 500 * (x - y), 200 * (y - z)], -1)
 

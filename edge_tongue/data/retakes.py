@@ -13,6 +13,7 @@ import numpy as np
 from PIL import Image, ImageEnhance, ImageFilter, ImageOps
 
 from edge_tongue.runtime.image import resample
+from edge_tongue.runtime.image.colour import linear_levels
 from edge_tongue.runtime.image.resample import Box
 
 _TONGUE_SIDE = (
@@ -72,9 +73,7 @@ def _other_phone(photo: Image.Image, rng: np.random.Generator) -> Image.Image:
     direction = rng.standard_normal(3)
     direction -= direction.mean()  # at right angles to grey
     error = np.sqrt(3) * np.tan(np.radians(4.5)) * direction / np.linalg.norm(direction)
-    levels = np.arange(256) / 255
-    linear = np.where(levels < 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4)
-    linear = (linear * (1 + error[:, None]) * 2 ** rng.uniform(-0.5, 0.5)).clip(0, 1)
+    linear = (linear_levels() * (1 + error[:, None]) * 2 ** rng.uniform(-0.5, 0.5)).clip(0, 1)
     encoded = np.where(linear < 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
     changed = photo.point((255 * encoded).round().astype(int).ravel().tolist())
     for enhancer in (ImageEnhance.Color, ImageEnhance.Contrast):

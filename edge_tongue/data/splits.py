@@ -81,6 +81,7 @@ def keeping_splits(
     """The examples, with each photo of an ``earlier`` run in the split that it had there.
 
     A new photo goes where its subject or its copy is, and otherwise where it would in a new run.
+    Earlier photos that now turn out to be of one subject come together.
     """
     by_photo = {key: e.split for e in earlier for key in (e.path, e.sha256) if key}
     by_person = {e.person: e.split for e in earlier if e.person}
@@ -91,7 +92,7 @@ def keeping_splits(
         # Train first: the earlier weights have seen that subject, which can never be held out.
         if split := min(filter(None, known), key=SPLITS.index, default=None):
             for i in group:
-                drawn[i] = replace(drawn[i], split=old[i] or split)
+                drawn[i] = replace(drawn[i], split=split)
     return drawn
 
 
@@ -104,7 +105,7 @@ def leaks(examples: Sequence[Example], together: Iterable[Iterable[Path]]) -> li
 def leaking(
     examples: Sequence[Example], together: Iterable[Iterable[Path]]
 ) -> dict[Example, Example]:
-    """The examples to leave out so that no leak remains, each with one that it would give away.
+    """The examples to leave out so that no leak remains, each with a held-out one of its group.
 
     Of each leak, those held furthest out stay: test, or else val.
     """

@@ -37,12 +37,8 @@ class Config:
 
     def continued(self, **values: Any) -> Self:
         """For going on from a run with this config, with the options that the user changed."""
-        given, default = self.of(**values), self.of()
-        changed = {
-            n: getattr(given, n)
-            for n in options_of(self)
-            if getattr(given, n) != getattr(default, n)
-        }
+        given = self.of(**values)
+        changed = {n: getattr(given, n) for n, value in values.items() if value is not None}
         if fixed := [n for n in changed if n not in _MAY_CHANGE and changed[n] != getattr(self, n)]:
             option = fixed[0].replace("_", "-")
             raise InputError(f"--from keeps the earlier run's model. Leave out --{option}.")

@@ -56,4 +56,5 @@ def migrate_example(row: dict[str, Any]) -> dict[str, Any]:
 
 def has_zeroed_part(weights: bytes) -> bool:
     """The only damage that can be found in a run with no checksums: an interrupted copy's."""
-    return _ZEROS in weights
+    # A classifier that stores its training photos' features and labels has long rows of zeros.
+    return _ZEROS in weights and b"stored_labels" not in weights

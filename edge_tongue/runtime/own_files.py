@@ -68,7 +68,9 @@ def foreign_files(folder: Path, patterns: Collection[str] = ()) -> list[str]:
     for path in files:
         if path.name == MANIFEST_CHECKSUM:
             own.update(_unchanged_files(path.parent))
-    foreign = (path for path in files if path not in own and not is_own_file(path))
+    # Pictures and tables that another command wrote here are the user's results.
+    own.update(path for path in files if path.match("*report*.html") and is_own_file(path))
+    foreign = (path for path in files if path not in own)
     return [path.relative_to(folder).as_posix() for path in foreign]
 
 

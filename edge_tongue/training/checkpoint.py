@@ -108,7 +108,7 @@ class Checkpoints:
         except OSError as error:
             raise InputError(
                 f"Cannot save progress in {self.folder}: {error.strerror}. "
-                "Mend that, and the same command goes on from the last epoch that was saved."
+                "Correct that, and the same command goes on from the last epoch that was saved."
             ) from error
 
     def discard(self) -> None:

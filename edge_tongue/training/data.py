@@ -72,18 +72,18 @@ def read_training_examples(
 def split_examples(
     examples: list[Example],
     seed: int,
-    vet: Callable[[list[Example]], object],
+    check_draft: Callable[[list[Example]], object],
     earlier: Sequence[Example] = (),
 ) -> list[Example]:
     """The examples that a model may be trained and judged on, each with its split.
 
-    No subject is on two sides of it, and no photo, not even by a near duplicate. ``vet`` is shown
-    a first draft before any photo is read, so that what it refuses is refused at once. Photos of
-    an ``earlier`` run keep their splits.
+    No subject is on two sides of it, and no photo, not even by a near duplicate. ``check_draft`` is
+    shown a first split before any photo is read, so that what it refuses is refused at once. Photos
+    of an ``earlier`` run keep their splits.
     """
     draft = assign_splits(examples, seed)
     _stop_at_problem(draft, [], locate=False)
-    vet(draft)
+    check_draft(draft)
 
     fingerprints = Fingerprints(example.path for example in examples)
     if fingerprints.faults:
@@ -117,7 +117,7 @@ def _tell_of_leaks(leaks: dict[Example, Example]) -> None:
         first, held_out = next(iter(leaks.items()))
         log.warning(
             "Photos left out for sharing a subject with a held-out photo, or being a copy of one: "
-            "%s, such as %s, which gives away %s. %s",
+            "%s, such as %s, which belongs with %s. %s",
             " and ".join(f"{count} of {split}" for split, count in sorted(counts.items())),
             *(first.path, held_out.path, _SEE_CHECK),
         )

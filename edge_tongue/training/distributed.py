@@ -68,7 +68,7 @@ class Processes:
 
 
 def join_processes(device: str) -> Processes:
-    """Under torchrun, each process takes the GPU of its local rank, and only the leader speaks."""
+    """Under torchrun, each process takes the GPU of its local rank, and only rank 0 logs."""
     chosen = pick_device(device)
     if not dist.is_available() or not dist.is_torchelastic_launched():
         return Processes(chosen)

@@ -14,7 +14,7 @@ from edge_tongue import CheckFailed, InputError
 from edge_tongue.compression import search, shapes, students
 from edge_tongue.compression.distillation import teacher_answers
 from edge_tongue.compression.scoring import ValScores
-from edge_tongue.compression.search import Goal, Search, epochs_within, outward
+from edge_tongue.compression.search import Goal, Search, epochs_within, search_from
 from edge_tongue.compression.shapes import Shape
 from edge_tongue.compression.students import Students
 from edge_tongue.data.synthetic.dataset import draw_dataset
@@ -147,6 +147,11 @@ def test_limits_on_latency_and_time(maker, monkeypatch):
     assert found.choose()[0].shape == SMALL and list(found.runs) == [SMALL]
 
 
+def test_a_resumed_command_keeps_its_number_of_epochs(maker):
+    assert [maker.planned_epochs(LARGE, fitting, 60) for fitting in (10, 12)] == [10, 10]
+    assert maker.planned_epochs(LARGE, 24, 120) == 24
+
+
 def test_lost_training_photos_stop_it_though_the_gate_has_enough(maker, tmp_path):
     lost = set(maker.teacher.split("train")[::2])
     examples = [
@@ -159,7 +164,9 @@ def test_lost_training_photos_stop_it_though_the_gate_has_enough(maker, tmp_path
 @given(st.integers(1, 7), st.integers(0, 7), st.integers(0, 6))
 def test_the_search_finds_the_fastest_good_shape(count, first_good, start):
     tried = []
-    outward(range(count), start % count, lambda shape: tried.append(shape) or shape >= first_good)
+    search_from(
+        range(count), start % count, lambda shape: tried.append(shape) or shape >= first_good
+    )
     assert min(first_good, count - 1) in tried
     assert len(tried) == len(set(tried))
 

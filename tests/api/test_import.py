@@ -74,7 +74,9 @@ def test_channels_last_bgr_and_probabilities(tmp_path):
     np.testing.assert_allclose(probabilities(stage), wanted, atol=1e-5)
 
 
-@pytest.mark.parametrize("last", [nn.Identity(), nn.Sigmoid()])
+@pytest.mark.parametrize(
+    "last", [nn.Identity(), nn.Sigmoid(), nn.Sequential(nn.Sigmoid(), nn.Flatten(0))]
+)
 def test_one_output_is_the_second_of_two_classes(last, tmp_path):
     stage = read_classifier(saved(small(1, last), tmp_path / "m.onnx"), 2, IMAGENET, None)
     wanted = small(1, nn.Sigmoid())(normalized(CROPS)).detach()

@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 
@@ -6,6 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import edge_tongue
 from edge_tongue import InputError, locate
 from edge_tongue.assets import LOCATOR
 from edge_tongue.data.synthetic.tongue import draw_tongue
@@ -109,3 +111,10 @@ def test_it_needs_nothing_of_the_training_extra(tmp_path):
         "import edge_tongue; print(edge_tongue.locate('a.jpg', 'out')[0].status)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path).strip() == b"ok"
+
+
+def test_pictures_that_locate_wrote_into_a_run_outlive_force(run_of, drawn, photo, tmp_path):
+    run = shutil.copytree(run_of("chdnet"), tmp_path / "run")
+    list(edge_tongue.locate(photo, run / "photos"))
+    with pytest.raises(edge_tongue.InputError, match="photos/"):
+        edge_tongue.train_chdnet(drawn, run, force=True)

@@ -3,13 +3,15 @@
 import csv
 import shutil
 import stat
+from dataclasses import replace
 
 import pytest
 
 import edge_tongue
 from edge_tongue import InputError
 from edge_tongue.data.synthetic.dataset import draw_dataset
-from edge_tongue.runs.folder import load_run
+from edge_tongue.models.rwa.config import RWAConfig
+from edge_tongue.runs.folder import load_run, save_run
 from edge_tongue.training import cross_validation
 from tests.report.reading import Page
 
@@ -94,8 +96,34 @@ def test_going_on_from_a_run_keeps_its_splits_and_learns_a_new_class(run_of, dra
     assert all(splits[example.sha256] == example.split for example in earlier.examples)
     assert run.model.config.backbone == "test_resnet" and len(run.tasks[0].classes) == 4
     assert trained.val_accuracy > 0.8
+    assert edge_tongue.compare([run_of("rwa"), trained.run]).photos == 18
     with pytest.raises(InputError, match="Leave out --size"):
         edge_tongue.train_rwa(data, tmp_path / "other", from_run=run_of("rwa"), size=96)
+
+
+def test_only_given_options_reach_a_continued_run_even_at_their_defaults(command, monkeypatch):
+    given = {}
+
+    def train(*arguments, **options):
+        given.update(options)
+        raise InputError("Stopped.")
+
+    monkeypatch.setattr(edge_tongue, "train", train)
+    command("train", "rwa", "data", "--out", "run", "--camera", "any", "--seed", "0")
+    settings = {name: given[name] for name in given.keys() & vars(RWAConfig()).keys()}
+    assert settings == {"camera": "any", "seed": 0}
+    earlier = RWAConfig.of(camera="fixed", seed=3, size=96)
+    assert earlier.continued(**settings) == RWAConfig.of(size=96)
+
+
+def test_runs_of_two_different_tasks_are_not_compared(run_of, tmp_path):
+    for name in ("fissure", "toothmark"):
+        run = load_run(run_of("rwa"))
+        run.model.tasks = [replace(run.tasks[0], name=name)]
+        (tmp_path / name).mkdir()
+        save_run(run, tmp_path / name)
+    with pytest.raises(InputError, match="no task in common"):
+        edge_tongue.compare([tmp_path / "fissure", tmp_path / "toothmark"])
 
 
 def test_missing_photos_stop_training_unless_they_are_to_be_skipped(drawn, tmp_path):

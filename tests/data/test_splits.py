@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge_tongue.data.example import SPLITS, Example
-from edge_tongue.data.splits import assign_splits, leaking, leaks
+from edge_tongue.data.splits import assign_splits, keeping_splits, leaking, leaks
 from edge_tongue.runtime.errors import InputError
 
 
@@ -178,3 +178,13 @@ def test_a_subject_is_known_however_it_is_typed(paths, first, second, same):
         Example(paths[1], {"label": "a"}, "test", second),
     ]
     assert leaks(examples, []) == [examples] * same
+
+
+def test_going_on_never_holds_out_a_person_whom_the_earlier_run_trained_on(paths):
+    earlier = assign_splits(labelled(paths, "ab" * 100), 0)
+    named = [replace(e, split=None, subject=f"P{n // 4}") for n, e in enumerate(earlier)]
+    trained_on = {
+        new.subject for new, old in zip(named, earlier, strict=True) if old.split == "train"
+    }
+    after = keeping_splits(named, earlier, 0, [])
+    assert {e.split for e in after if e.subject in trained_on} == {"train"}

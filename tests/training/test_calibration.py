@@ -83,9 +83,20 @@ def test_a_model_with_no_locator_refuses_other_pictures(whole_photos, drawn):
     assert own.count("ok") >= len(own) - 1
 
 
-def test_chdnet_refuses_one_green_pixel(export_of):
-    predictor = edge_tongue.Predictor(export_of("chdnet", "mobile").bundle)
-    assert predictor.predict(Image.new("RGB", (1, 1), "green")).status == "no_tongue"
+def test_a_chdnet_of_small_images_refuses_one_green_pixel(tmp_path):
+    """Such a model takes small pictures whole, so the locator does not see them."""
+    rng = np.random.default_rng(0)
+    for number in range(80):
+        pixels, mask = draw_tongue([sign := ["red", "pale"][number % 2]], rng)
+        (tmp_path / "data" / sign).mkdir(parents=True, exist_ok=True)
+        cut_out = Image.fromarray(pixels * (mask > 0)[..., None]).resize((32, 32))
+        cut_out.save(tmp_path / "data" / sign / f"{number}.png")
+    predictor = edge_tongue.Predictor(
+        edge_tongue.train_chdnet(tmp_path / "data", tmp_path / "run").run
+    )
+    assert predictor.predict(cut_out).status == "ok"
+    refused = predictor.predict(Image.new("RGB", (1, 1), "green"))
+    assert refused.status == "poor_quality" and "unlike" in refused.message
 
 
 def test_a_model_of_whole_photos_refuses_a_tongue_on_black(bundle):

@@ -1,4 +1,4 @@
-"""What is known of a photo before any model is chosen: whether it can be used, and its likeness."""
+"""What is known of a photo before a model is chosen: whether it can be used, and its thumbnail."""
 
 from __future__ import annotations
 
@@ -60,7 +60,7 @@ class Fingerprints:
         return self._cache.contents[photo]
 
     def picture(self, photo: Path) -> np.ndarray:
-        """The tongue in grey, as ``likeness`` takes it; the whole photo if there is none."""
+        """The tongue in grey, as ``similarity`` takes it; the whole photo if there is none."""
         return self._cache.read(photo, "picture")[0]
 
     @property

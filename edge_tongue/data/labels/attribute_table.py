@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections import Counter
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from edge_tongue.data.labels.class_names import class_key
 from edge_tongue.data.labels.tables import TOP, Row, number, read_table, rows_under
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.text import listing, plain
+
+log = logging.getLogger(__name__)
 
 
 def read_attribute_table(
@@ -22,8 +25,10 @@ def read_attribute_table(
         counts = Counter(class_key(cell) for row in rows for cell in row.cells)
         return all(counts[key] == 1 for key in wanted)
 
-    rows = read_table(path, has_each_class_once, encoding).rows
-    header = _find_header(path, rows)
+    table = read_table(path, has_each_class_once, encoding)
+    rows, header = table.rows, _find_header(path, table.rows)
+    if table.encoding:
+        log.info("%s, read as %s. Columns: %s.", path, table.encoding, listing(header.cells, 30))
     body = rows_under(header, rows, path)
     width = range(len(header.cells))
     # Classes called 0 and 1 also match the values, so a column headed "class" goes first.
@@ -39,7 +44,7 @@ def read_attribute_table(
         i
         for i in width
         if i != names
-        and plain(header.cells[i]) not in headers.ASIDE | headers.IDENTIFIER
+        and plain(header.cells[i]) not in headers.NOT_LABEL | headers.IDENTIFIER
         and any(row.cell(i) and number(row.cell(i)) is not None for row in body)
     ]
     attributes = [header.cells[i] for i in columns]

@@ -42,8 +42,8 @@ NOT_SUBJECT = _names(
     "note comment remark description 备注 備註 说明 說明 date time age sex gender", "s"
 ) | _names("日期 时间 時間 年龄 年齡 性别 性別")
 """Their values repeat, and yet are known not to name a person."""
-ASIDE = NOT_SUBJECT | _names("index idx no row unnamed0 序号 序號") | {""}
+NOT_LABEL = NOT_SUBJECT | _names("index idx no row unnamed0 序号 序號") | {""}
 """Never taken for the label or an attribute unless asked for."""
 
-TELLING = IMAGE | IDENTIFIER | LABEL | SUBJECT | SUBJECT_NAME | SPLIT
+KNOWN = IMAGE | IDENTIFIER | LABEL | SUBJECT | SUBJECT_NAME | SPLIT
 """A row that has these is the header."""

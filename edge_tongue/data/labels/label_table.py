@@ -14,7 +14,7 @@ from edge_tongue.data.labels.layout import Layout, find_layout
 from edge_tongue.data.labels.photo_names import PhotoFolder, has_photo_ending
 from edge_tongue.data.labels.tables import TOP, Row, is_missing, number, read_table
 from edge_tongue.runtime.errors import InputError
-from edge_tongue.runtime.text import listing, plain
+from edge_tongue.runtime.text import fold, listing, plain
 
 log = logging.getLogger(__name__)
 
@@ -89,7 +89,10 @@ def _labelled_rows(path: Path, layout: Layout) -> list[tuple[Row, dict[str, str 
     for task, columns in layout.labels.items():
         cells = [_label(path, layout, columns, row) for row in layout.body]
         # Beside + and ++, a dash is the grade "negative".
-        blanks = {""} if any(set(cell) == {"+"} for cell in cells) else {"", *_DASHES}
+        blanks = {""} if any("+" in fold(cell) for cell in set(cells)) else {"", *_DASHES}
+        if dashes := sum(cell in blanks for cell in cells if cell):
+            message = '%s: a dash under "%s" is read as no label (%d). For a class, write "none".'
+            log.warning(message, path, task, dashes)
         by_task[task] = [None if cell in blanks else cell for cell in cells]
         if not any(by_task[task]):
             titles = listing(layout.header.cells[i] for i in columns)

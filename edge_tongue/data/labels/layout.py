@@ -82,7 +82,8 @@ def find_layout(
     if by_subject:
         for columns in labels:
             table.refuse_identifier_as_label(columns)
-        if subject is None and not options.subject:
+        # A number for each case or visit groups nothing, and another column may.
+        if not options.subject and (subject is None or not table.repeats(subject)):
             table.ask_about_subjects()
     names = [",".join(header.cells[i] for i in columns) for columns in labels]
     if len(labels) == 1 and (len(labels[0]) > 1 or not names[0]):
@@ -101,14 +102,14 @@ def _find_header(path: Path, rows: list[Row], options: Columns, photos: PhotoFol
     asked = {
         plain(name) for name in (options.image, *(options.label or ()), options.subject) if name
     }
-    telling = headers.TELLING | asked
+    names = headers.KNOWN | asked
 
-    def likeness(row: Row) -> tuple[int, int]:
-        known = sum(plain(cell) in telling for cell in row.cells if cell)
+    def header_score(row: Row) -> tuple[int, int]:
+        known = sum(plain(cell) in names for cell in row.cells if cell)
         return (0 if any(map(has_photo_ending, row.cells)) else known), row.filled
 
-    likeliest = max(top, key=likeness)
-    if likeness(likeliest)[0]:
+    likeliest = max(top, key=header_score)
+    if header_score(likeliest)[0]:
         return likeliest
     for index, row in enumerate(top):
         if any(has_photo_ending(cell) or photos.find(cell) for cell in row.cells if cell):
@@ -163,8 +164,18 @@ class _Table:
         found = found or [
             i for i in self.free if split_flagged(self.header.cells[i]) and self._holds_flags(i)
         ]
+        if must_be_one and (most := [i for i in found if self._holds_out_most(i)]):
+            raise InputError(
+                f"The column {self._titles(most)} of {self.path} would hold out most photos. "
+                "If it is not about the split, give --split-column none."
+            )
         self.free = [i for i in self.free if i not in found]
         return found
+
+    def _holds_out_most(self, column: int) -> bool:
+        """Such as ``valid`` as a mark of quality."""
+        marked = sum(number(row.cell(column)) == 1 for row in self.body)
+        return split_flagged(self.header.cells[column]) == "val" and 2 * marked > len(self.body)
 
     def subject(self) -> int | None:
         found = self._named(headers.SUBJECT) or self._named(headers.SUBJECT_NAME)
@@ -179,7 +190,7 @@ class _Table:
         constitutions = [i for i in flags if constitution(self.header.cells[i])]
         if len(constitutions) > 1:
             return self._with_other_classes(constitutions, flags)
-        unlikely = headers.ASIDE | headers.IDENTIFIER | headers.IMAGE | headers.SUBJECT_NAME
+        unlikely = headers.NOT_LABEL | headers.IDENTIFIER | headers.IMAGE | headers.SUBJECT_NAME
         rest = [i for i in self.free if self.values[i] and self.names[i] not in unlikely]
         are_flags = len(rest) > 1 and set(rest) <= set(flags)
         marks = (
@@ -222,9 +233,15 @@ class _Table:
                 "that one person's photos stay in one split. If not, give --subject-column none."
             )
 
+    def repeats(self, column: int) -> bool:
+        return len(self.values[column]) < self._filled(column)
+
+    def _filled(self, column: int) -> int:
+        return sum(not is_missing(row.cell(column)) for row in self.body)
+
     def _may_identify(self, column: int) -> bool:
         values, name = self.values[column], self.names[column]
-        filled = sum(not is_missing(row.cell(column)) for row in self.body)
+        filled = self._filled(column)
         fewest = 2 if name in headers.IDENTIFIER else min(max(_FEWEST_IDS, filled / 100), 30)
         measurements = sum((number(value) or 0) % 1 != 0 for value in values)
         return (
@@ -245,8 +262,14 @@ class _Table:
 
     def _holds_splits(self, column: int) -> bool:
         """Any other value, such as ``external``, is left for the reader to name, with its row."""
-        named = set(map(split_named, self.values[column]))
-        return len(named - {None}) >= (2 if None in named else 1)
+        named = {value: split for value in self.values[column] if (split := split_named(value))}
+        rows = sum(row.cell(column) in named for row in self.body)
+        only_splits = (
+            len(named) == len(self.values[column]) and self.names[column] not in headers.NOT_SUBJECT
+        )
+        return bool(named) and (
+            only_splits or len(set(named.values())) > 1 or 2 * rows > len(self.body)
+        )
 
     def _holds_flags(self, column: int) -> bool:
         """Mostly 0 or 1. A stray value is left for the reader to name, with its row."""
@@ -260,7 +283,10 @@ class _Table:
             i
             for i in flags
             if i in one_hot
-            or (self.names[i] not in headers.ASIDE and not any(number(r.cell(i)) for r in labelled))
+            or (
+                self.names[i] not in headers.NOT_LABEL
+                and not any(number(r.cell(i)) for r in labelled)
+            )
         ]
 
     def _names_photos(self, column: int, photos: PhotoFolder) -> bool:

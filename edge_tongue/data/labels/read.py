@@ -30,7 +30,7 @@ def read_examples(
     if not data.exists():
         raise InputError(f"{data} does not exist. Give a folder of class folders or a label table.")
     if data.is_dir():
-        if columns not in (Columns(), Columns(subject=NONE)):
+        if replace(columns, encoding=None) not in (Columns(), Columns(subject=NONE)):
             raise InputError(f"{data} is a folder: --photos and the column options need a table.")
         examples = with_task_names(read_folders(data), tasks)
         return [replace(e, subject=None) for e in examples] if columns.subject else examples

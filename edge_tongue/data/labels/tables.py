@@ -114,7 +114,7 @@ def _text_table(path: Path, content: bytes, encoding: str | None) -> Table:
     from charset_normalizer import from_bytes
 
     # No threshold: a table repeats itself so much that it would be turned down as noise.
-    candidates = [encoding] if encoding else _ENCODINGS
+    candidates = [encoding.lower().removesuffix("-sig")] if encoding else _ENCODINGS
     decoded = from_bytes(content, cp_isolation=candidates, threshold=math.inf).best()
     if decoded is None:
         raise InputError(

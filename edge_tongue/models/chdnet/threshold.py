@@ -12,7 +12,7 @@ _LEAST_SLOPE = 0.05  # logits per standard deviation; bad luck must not turn the
 
 
 @dataclass(frozen=True)
-class Calibration:
+class ScoreScale:
     """Logits are ``slope × scores + offsets``. The offsets are what moves the threshold."""
 
     slope: float
@@ -22,7 +22,7 @@ class Calibration:
         return softmax(self.slope * scores + self.offsets, axis=1)
 
 
-def calibrate(scores: np.ndarray, labels: np.ndarray) -> Calibration:
+def calibrate(scores: np.ndarray, labels: np.ndarray) -> ScoreScale:
     """Platt's scaling of ``scores`` (photos, classes), with every class weighing the same.
 
     The probabilities are thus those of a population in which the classes are equally common, and
@@ -45,4 +45,4 @@ def calibrate(scores: np.ndarray, labels: np.ndarray) -> Calibration:
     bounds = [(_LEAST_SLOPE, None), *[(None, None)] * classes]
     best = minimize(loss_and_gradient, np.r_[1, np.zeros(classes)], jac=True, bounds=bounds).x
     slope = float(best[0] / spread)
-    return Calibration(slope, best[1:] - slope * centre)
+    return ScoreScale(slope, best[1:] - slope * centre)

@@ -32,6 +32,13 @@ ADOBE_CURVE = (563 / 256, 1.0, 0.0, 0.0, 0.0)
 _CODED_PRIMARIES = {9: BT2020, 12: DISPLAY_P3}
 _HDR_CURVES = {16: "PQ", 18: "HLG"}
 
+
+def linear_levels() -> np.ndarray:
+    """The light, from 0 to 1, of each of sRGB's 256 levels."""
+    (g, a, b, c, d), x = SRGB_CURVE, np.arange(256) / 255
+    return np.where(x < d, c * x, (a * x + b) ** g)
+
+
 _WORTH_A_TABLE = 1_000_000  # pixels: making one costs about as much as converting these
 
 _D65 = np.array([0.95047, 1.0, 1.08883])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import platform
+import random
 import re
 import time
 from dataclasses import dataclass
@@ -32,10 +33,15 @@ class Latency:
 
 
 def interleaved(calls: Mapping[str, Callable[[], object]], runs: int) -> dict[str, Latency]:
-    """Time the calls in turns, so that heat and other work slow them all alike."""
+    """Time the calls in turns, so that heat and other work slow them all alike.
+
+    Each round has another order. In a fixed one, a busy machine can interrupt one call every time.
+    """
+    order, shuffler = list(calls.items()), random.Random(0)
     samples: dict[str, list[float]] = {name: [] for name in calls}
     for _ in range(WARM_UP + runs):
-        for name, call in calls.items():
+        shuffler.shuffle(order)
+        for name, call in order:
             start = time.perf_counter()
             call()
             samples[name].append(1000 * (time.perf_counter() - start))

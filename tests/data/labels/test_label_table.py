@@ -110,6 +110,27 @@ def test_none_and_a_minus_sign_can_be_grades(read):
     assert [e.label for e in read("image,label\na,none\nb,-\nc,+")] == ["none", "-", "+"]
 
 
+@pytest.mark.parametrize("grade", ["1+", "＋＋"])
+def test_a_minus_sign_is_a_grade_beside_any_plus(read, grade):
+    assert read(f"image,label\na,-\nb,{grade}")[0].label == "-"
+
+
+def test_only_a_column_about_the_split_gives_it(read):
+    assert not any(e.split for e in read("image,label,note\na,x,test\nb,y,\nc,y,"))
+    with pytest.raises(InputError, match="would hold out most"):
+        read("image,label,valid\na,x,1\nb,y,1\nc,y,0")
+    with pytest.raises(InputError, match="external"):
+        read("image,label,part2\na,x,train\nb,y,train\nc,y,external")
+
+
+def test_a_case_number_does_not_hide_a_column_of_people(files):
+    folder = files(*(f"{n}.jpg" for n in range(12)))
+    rows = [f"{n}.jpg,{'xy'[n % 2]},C{n},B{n // 2}" for n in range(12)]
+    (folder / "t.csv").write_text("\n".join(["image,label,case_id,病案号", *rows]), "utf-8")
+    with pytest.raises(InputError, match="--subject-column '病案号'"):
+        read_examples(folder / "t.csv", by_subject=True)
+
+
 def test_splits_and_subjects_are_read(read):
     examples = read("图片,体质,数据集,患者编号\na,x,训练集,P1\nb,x,Validation,NA\nc,x,,P1")
     assert [(e.split, e.subject) for e in examples] == [
