@@ -22,9 +22,10 @@ def test_each_graph_is_built_once_and_the_timings_carry_over(stand_in, jetson, p
     assert list(built.seconds) == [
         *(f"classify {p}" for p in ("int8", "fp16", "fp32")),
         "track fp32",
+        "search fp32",
         "locate fp32",
     ]
-    assert [config.timings.count(b"timed") for _, config in trt.builds] == [0, 1, 2, 3, 4]
+    assert [config.timings.count(b"timed") for _, config in trt.builds] == list(range(6))
 
     trt = stand_in()
     with edge_tongue.Predictor(jetson) as predictor:

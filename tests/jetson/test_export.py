@@ -28,6 +28,7 @@ def test_one_graph_a_precision_and_no_second_copy_of_fp32(jetson):
         ("classify", "fp16"): "classifier.fp16.onnx",
         ("classify", "fp32"): "reference/classifier.onnx",
         ("track", "fp32"): "tracker.onnx",
+        ("search", "fp32"): "search.onnx",
         ("locate", "fp32"): "locator.onnx",
     }
     assert {onnx.load(jetson / graph.file).opset_import[0].version for graph in graphs} == {17}
@@ -90,7 +91,7 @@ def test_with_a_gpu_export_builds_and_takes_nothing_from_it(stand_in, jetson, ru
     run = shutil.copytree(run_of("rwa"), tmp_path / "run")
     exported = edge_tongue.export(run, target="jetson", out=tmp_path / "b", precision="fp16")
 
-    assert len(trt.builds) == 3 and "classifier.onnx fails its self-test" in str(exported)
+    assert len(trt.builds) == 4 and "classifier.onnx fails its self-test" in str(exported)
     assert all(timing.engine.endswith("(CPU)") for timing in exported.benchmark.timings)
     assert Bundle(exported.bundle).manifest.precisions == ["fp16"]
     assert (tmp_path / "b/classifier.onnx").read_bytes() == Bundle(jetson).read(

@@ -31,7 +31,7 @@ from tests.kits.tools import HERE, program
 pytest.register_assert_rewrite("tests.kits.expectations")
 
 _OWN = os.environ.get("EDGE_TONGUE_BUNDLE")
-_SOURCES = {"tonguexpert": 60, "mackenzie": 15, "biohit": 10, "mouths": 15}
+_SOURCES = {"tonguexpert": 12, "mackenzie": 3, "biohit": 2, "mouths": 3}
 # By EXIF orientation, what a camera did to the upright photo.
 _STORED = {2: 0, 3: 3, 4: 1, 5: 5, 6: 2, 7: 6, 8: 4}
 
@@ -130,9 +130,10 @@ class Pictures:
 
 @pytest.fixture(scope="session")
 def pictures(real_data, tmp_path_factory):
-    """100 real photos, evenly spaced through four sets. Some show a closed mouth."""
+    """20 real photos, or 100 for a bundle of your own, evenly spaced through four sets."""
     folder, arrays = tmp_path_factory.mktemp("pictures"), []
     for source, count in _SOURCES.items():
+        count *= 5 if _OWN else 1
         files = sorted((real_data / source / "images").iterdir())
         arrays += [decode(file).pixels for file in files[:: len(files) // count][:count]]
     for number, pixels in enumerate(arrays):

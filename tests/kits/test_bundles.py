@@ -3,17 +3,19 @@
 import json
 import logging
 import re
-import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import onnx
 import pytest
+from onnx.utils import extract_model
 from onnxruntime.tools.mobile_helpers import usability_checker
 
 import edge_tongue
 from edge_tongue import InputError
 from edge_tongue.compiler.targets import web_runtime
+from edge_tongue.runs.folder import load_run, save_run
 from edge_tongue.runtime.bundle import Bundle
 from edge_tongue.runtime.engines.ort import OrtEngine
 from edge_tongue.runtime.selftest import first_picture
@@ -63,13 +65,16 @@ def test_the_float_classifier_is_static(any_bundle):
     assert [side.dim_value for side in shape.tensor_type.shape.dim] == [1, size, size, 3]
 
 
-def test_the_runtimes_own_check_finds_work_for_an_accelerator(bundle, tmp_path):
-    model = Path(shutil.copy(bundle / "reference/classifier.onnx", tmp_path))
+def test_the_runtimes_own_check_gives_the_network_to_an_accelerator(bundle, tmp_path):
+    """The few nodes that compute ``sure`` and ``novelty`` are left out: CoreML lacks three."""
+    model = tmp_path / "network.onnx"
+    extract_model(bundle / "reference/classifier.onnx", model, ["crop"], ["probabilities"])
     assert usability_checker.analyze_model(model, logger=logging.getLogger(__name__))
 
 
-def test_the_ort_file_comes_on_request_and_gives_the_same_answer(any_bundle, repacked, photo):
-    folder = repacked(any_bundle, "mobile", ort=True)
+@pytest.mark.parametrize("model", ["rwa", pytest.param("chdnet", marks=pytest.mark.slow)])
+def test_the_ort_file_comes_on_request_and_gives_the_same_answer(model, export_of, repacked):
+    folder = repacked(export_of(model, "mobile").bundle, "mobile", ort=True)
     image = {"image": first_picture(Bundle(folder))}
     onnx_way, ort_way = (
         OrtEngine((folder / f"model.{kind}").read_bytes()) for kind in ("onnx", "ort")
@@ -111,8 +116,10 @@ def test_the_web_runtime_comes_from_the_cache_or_a_file(archive, tmp_path):
 
 def test_with_no_web_runtime_export_stops_before_it_reads_a_photo(run_of, tmp_path, monkeypatch):
     program("npm")
-    run = shutil.copytree(run_of("rwa"), tmp_path / "run")
-    (run / "data.json").write_text("[]")
+    trained, run = load_run(run_of("rwa")), tmp_path / "run"
+    missing = [replace(e, path=tmp_path / "missing.jpg") for e in trained.examples]
+    run.mkdir()
+    save_run(replace(trained, examples=missing), run)
     for name in ("XDG_CACHE_HOME", "npm_config_cache"):
         monkeypatch.setenv(name, str(tmp_path / name))
     monkeypatch.setenv("npm_config_offline", "true")

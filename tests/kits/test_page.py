@@ -78,7 +78,7 @@ def test_an_answer_that_is_not_sure_has_no_class_as_its_headline(page, site, pho
 def test_chinese_stays_and_covers_errors_and_only_the_runs_own_names(page, site, photo, tmp_path):
     page.get_by_text("中文").click()
     page.reload()
-    page.get_by_text("已就绪").wait_for()
+    page.get_by_text("已就绪。").wait_for()
     choose(page, photo)
     assert headlines(page) == ["red", "不确定"], "red is also the name of a built-in attribute"
     assert page.locator(".task").all_inner_texts() == ["舌色", "coating"]
@@ -106,7 +106,7 @@ def test_chromiums_own_camera_takes_the_photo_by_itself(page, oddly_named):
     with serving(oddly_named.bundle) as site:
         visit(page, site.url)
         assert (page.inner_text("#notice"), page.inner_text("#note")) == (NOTICE, "synthetic demo")
-        page.evaluate("video.onplaying = () => ([window.track] = video.srcObject.getTracks())")
+        page.evaluate("void (video.onplaying = () => ([track] = video.srcObject.getTracks()))")
         page.get_by_text("Use the camera").click()
         assert headlines(page) == [ODD_NAME] and page.locator("b").count() == 0
     assert page.evaluate("track.readyState") == "ended"

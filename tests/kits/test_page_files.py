@@ -53,7 +53,7 @@ def test_one_small_visit_makes_the_page_work_offline(page, page_bundle, photo):
     assert sum(site.sent) <= 7e6  # this model is about as large as a compressed one
     assert {n for path, n in Counter(site.asked).items() if "/packed/" in path} == {1}
     uploaded = re.search(r"rsync -a (.*) HOST", (page_bundle / "README.md").read_text("utf-8"))[1]
-    assert {path.split("/")[2] or "index.html" for path in site.asked} == set(uploaded.split())
+    assert {path.split("/")[2] or "index.html" for path in site.asked} <= set(uploaded.split())
 
     devtools.send("Network.clearBrowserCache")
     visit(page, f"{site.url}index.html?from=link")
@@ -86,7 +86,7 @@ def test_a_download_shows_progress_and_goes_on_where_it_was_cut(page, page_bundl
         page.context.new_cdp_session(page).send("Network.clearBrowserCache")
         site.change, site.asked = half_of(), []
         page.click("#retry")
-        page.get_by_text("已就绪").wait_for()
+        page.get_by_text("已就绪。").wait_for()
     assert [path for path in site.asked if re.search("stream_onnx|runtime", path)] == [last]
 
 

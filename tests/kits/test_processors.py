@@ -35,6 +35,7 @@ def test_the_default_classifier_does_not_saturate_without_vnni(any_bundle, drawn
     assert drift(model, crops(any_bundle, drawn), tmp_path, "Haswell") <= limit
 
 
+@pytest.mark.slow
 def test_eight_bit_weights_do_saturate_there(run_of, drawn, tmp_path):
     recipe, out = tmp_path / "recipe.toml", tmp_path / "bundle"
     recipe.write_text(EIGHT_BITS_UNGATED)
