@@ -1,5 +1,6 @@
 """NVIDIA's own parser and builder, which need no GPU, called by the product's builder code."""
 
+import numpy as np
 import onnx
 import pytest
 import torch
@@ -12,9 +13,10 @@ from edge_tongue.models.rwa.network import RWA, RWAConfig
 from edge_tongue.quantization.methods import METHODS
 from edge_tongue.quantization.recipe import load_recipe
 from edge_tongue.runtime.bundle import Bundle
+from edge_tongue.runtime.engines.ort import OrtEngine
 from edge_tongue.runtime.engines.trt.builder import build_plan, fp32_layers, settings_for
 from edge_tongue.runtime.engines.trt.gpu import logger
-from edge_tongue.runtime.errors import CheckFailed
+from edge_tongue.runtime.errors import CheckFailed, InputError
 from tests.tables import tasks
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*Timing cache operations are no-ops")
@@ -73,6 +75,18 @@ def test_the_layers_held_in_fp32_for_tensorrt_8_are_found_in_a_real_network(rtx,
     sums = {node.name for node in nodes if node.op_type in ("ReduceMean", "MatMul", "Softmax")}
     assert sums and sums <= held
     assert held.isdisjoint(node.name for node in nodes if node.op_type == "Conv")
+
+
+def test_an_arg_max_of_a_vector_is_refused_until_it_is_lowered(rtx):
+    graph = onnx.parser.parse_model("""
+        <ir_version: 8, opset_import: ["": 17]>
+        largest (float[3] x) => (float[1] y) { at = ArgMax(x) y = Gather(x, at) }
+    """)
+    with pytest.raises(InputError, match="ArgMax has a 1-D operand"):
+        check(graph)
+    lowered = lower(graph).SerializeToString()
+    assert_builds(rtx, lowered, "fp32")
+    assert OrtEngine(lowered).run({"x": np.float32([1, 5, 2])})["y"].tolist() == [5]
 
 
 def test_a_graph_that_does_not_parse_is_a_clear_error(rtx):

@@ -19,6 +19,7 @@ from edge_tongue.compiler.passes.opset17 import to_opset_17
 from edge_tongue.compiler.passes.split import branches, has_state
 from edge_tongue.compiler.target import Stages, Target, files_of
 from edge_tongue.compiler.targets.tensorrt_check import check
+from edge_tongue.compiler.targets.tensorrt_vectors import vectors_as_rows
 from edge_tongue.runtime.engines.backends import TENSORRT
 from edge_tongue.runtime.engines.trt.gpu import NoTensorRT
 from edge_tongue.runtime.errors import EdgeTongueError
@@ -30,7 +31,7 @@ _LOCATOR_FILES = {"search": "search.onnx", "locate": "locator.onnx"}
 
 def lower(graph: onnx.ModelProto) -> onnx.ModelProto:
     """Checked here too, so that an unfit model is refused before any photo is read."""
-    lowered = to_opset_17(graph)
+    lowered = vectors_as_rows(to_opset_17(graph))
     check(lowered)
     return lowered
 

@@ -11,6 +11,7 @@ import onnx_ir as ir
 from onnx_ir.passes.common import ShapeInferencePass
 
 from edge_tongue.compiler.targets.tensorrt_parsers import CONSTANT_INPUTS, PARSERS, Parser
+from edge_tongue.compiler.targets.tensorrt_vectors import NEED_A_MATRIX, takes_a_vector
 from edge_tongue.runtime.errors import InputError
 
 _EDGE_TYPES = (ir.DataType.FLOAT, ir.DataType.UINT8)  # 8.x would make an FP16 output FP32
@@ -90,8 +91,8 @@ def _operands(node: ir.Node) -> Iterator[str]:
         from_bytes = source is not None and source.dtype == ir.DataType.UINT8
         if result.dtype == ir.DataType.UINT8 or (from_bytes and result.dtype != ir.DataType.FLOAT):
             yield "uses UINT8 other than from an input to FLOAT"
-    elif node.op_type == "MatMul":
-        if any(value and value.shape is not None and len(value.shape) < 2 for value in node.inputs):
+    elif node.op_type in ("MatMul", *NEED_A_MATRIX):
+        if takes_a_vector(node):
             yield "has a 1-D operand"
     elif node.op_type == "MaxPool" and len(node.outputs) > 1:
         yield "gives indices"
