@@ -51,13 +51,12 @@ def as_a_camera_saves(photo: Path, file: Path) -> None:
 
 def same_files(mobile: Path, web: Path, photos: list[Path], folder: Path) -> None:
     (saved := folder / "photos").mkdir()
-    kinds: dict[str, list[Path]] = {"As they are": [], "Enlarged to 12 MP": []}
     for number, photo in enumerate(photos):
-        small, large = (saved / f"{kind}-{number:04}.jpg" for kind in "ab")
-        small.symlink_to(photo.resolve())
-        as_a_camera_saves(photo, large)
-        for files, file in zip(kinds.values(), (small, large), strict=True):
-            files.append(file)
+        (saved / f"small-{number:04}.jpg").symlink_to(photo.resolve())
+    for number, photo in enumerate(photos[::2]):
+        as_a_camera_saves(photo, saved / f"large-{number:04}.jpg")
+    titles = {"As they are": "small-*", "Enlarged to 12 MP": "large-*"}
+    kinds = {title: sorted(saved.glob(pattern)) for title, pattern in titles.items()}
     files = sorted(saved.iterdir())
     answers = {"Android 15": on_android("AndroidAnswers", mobile, saved, folder)["answers"]}
     for name in ("Chromium", "Firefox", "WebKitGTK"):

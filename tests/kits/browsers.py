@@ -20,7 +20,7 @@ _FLAGS = [
     "--no-proxy-server",
 ]
 _FIREFOX = {"network.dns.disabled": True, "network.proxy.type": 0, "intl.accept_languages": "en"}
-_TIME_LIMIT = 1200  # seconds
+_TIME_LIMIT = 600  # seconds
 
 
 @contextmanager

@@ -190,7 +190,7 @@ def test_the_camera_can_be_switched_and_closed_and_may_fail(page, site):
         page.click("#camera")
         page.get_by_text(advice).wait_for()
         assert ("settings" in page.inner_text("#advice")) == (fault == "NotAllowedError")
-        assert is_on_the_first_screen(page, "#advice")
+        assert is_on_the_first_screen(page, "#advice") and not page.is_visible("#hint")
 
 
 def test_on_plain_http_photos_work_and_the_advice_is_https(page, page_bundle, photo):

@@ -3,10 +3,11 @@
 // After a tongue appears, the person still moves and the camera still adjusts its exposure. The
 // answer is taken from the frames after this many milliseconds.
 const SETTLING = 800;
+const LONGEST_WAIT = 200; // milliseconds, for the browser to report a new frame
 
 /**
  * Yields `{result, frame, ready}` until `isCurrent` turns false. The caller closes `frame`. Frames
- * that the camera gives while the model is busy are dropped, and none is used twice.
+ * that the camera gives while the model is busy are dropped.
  */
 export async function* follow(video, call, isCurrent) {
   await call("reset");
@@ -33,5 +34,13 @@ export async function* follow(video, call, isCurrent) {
   }
 }
 
-const nextFrame = (video) =>
-  new Promise((resolve) => video.requestVideoFrameCallback?.(resolve) ?? setTimeout(resolve, 100));
+/** Older browsers report no frames, and WebKitGTK may stop reporting them while the video plays. */
+async function nextFrame(video) {
+  let request, timer;
+  await new Promise((resolve) => {
+    request = video.requestVideoFrameCallback?.(resolve);
+    timer = setTimeout(resolve, LONGEST_WAIT);
+  });
+  video.cancelVideoFrameCallback?.(request);
+  clearTimeout(timer);
+}

@@ -53,7 +53,7 @@ export const TEXT = {
   zh: {
     otherLanguage: "English",
     notice: "仅供研究使用。本工具不是医疗器械，不提供诊断。",
-    synthetic: "合成演示 synthetic demo",
+    synthetic: "合成演示\nsynthetic demo",
     update: "新版本已就绪，点按加载。",
     hint: "面向窗户，充分伸出舌头，并填满轮廓。",
     holdStill: "请保持不动。",

@@ -22,7 +22,9 @@ export function render(state) {
   drawControls(state);
   drawStatus(state, text);
   say("advice", failure ? text[failure.kind] : (state.advice ?? prediction?.advice)?.[language]);
-  say("hint", state.showing !== "photo" && (state.hint?.[language] ?? text.hint));
+  // With the camera off, the hint would contradict advice such as "choose a photo".
+  const hinting = state.showing === "guide" ? !state.advice : state.showing !== "photo";
+  say("hint", hinting && (state.hint?.[language] ?? text.hint));
   drawBox(prediction?.box);
   drawResult(state, text, name);
   drawDevice(state, text);

@@ -61,7 +61,8 @@ func report(_ bundle: URL, _ photos: String, _ frames: String) async throws -> [
     var answers: [Any] = []
     for picture in try pictures(photos) { answers.append(json(try await tongue.predict(picture()))) }
     let rgb = try Data(contentsOf: bundle.appendingPathComponent("selftest/0.rgb"))
-    let rgbx = (0..<4 * 640 * 480).map { $0 % 4 == 3 ? 0 : rgb[$0 - $0 / 4] }
+    var rgbx = [UInt8](repeating: 0, count: 4 * 640 * 480)
+    for (index, value) in rgb.enumerated() { rgbx[index + index / 3] = value }
     var asked: [Int] = []
     let halved = try await tongue.examine { side in
         asked.append(side)

@@ -7,7 +7,7 @@ private let api = base.GetApi(UInt32(ORT_API_VERSION))!.pointee
 
 private func check(_ status: OpaquePointer?) throws {
     guard let status else { return }
-    let message = String(cString: api.GetErrorMessage(status))
+    let message = String(cString: api.GetErrorMessage(status)!)
     throw NSError(domain: "onnxruntime", code: 1, userInfo: [NSLocalizedDescriptionKey: message])
 }
 
@@ -19,7 +19,7 @@ private func made(_ make: (inout OpaquePointer?) -> OpaquePointer?) throws -> Op
 
 public func autoreleasepool<Value>(invoking body: () throws -> Value) rethrows -> Value { try body() }
 
-public func ORTVersion() -> String? { String(cString: base.GetVersionString()) }
+public func ORTVersion() -> String? { String(cString: base.GetVersionString()!) }
 
 public enum ORTLoggingLevel { case error }
 
