@@ -1,7 +1,11 @@
 // What a test does to the page, in any browser. `view` is the page's window.
 
 const until = async (test) => {
-  while (!test()) await new Promise((resolve) => setTimeout(resolve, 10));
+  const deadline = performance.now() + 300_000; // so that a fault ends the test
+  while (!test()) {
+    if (performance.now() > deadline) throw new Error(`It never became true: ${test}`);
+    await new Promise((resolve) => setTimeout(resolve, 10));
+  }
 };
 
 /** Resolves once the model has started, and rejects with the page's own words if it has not. */
