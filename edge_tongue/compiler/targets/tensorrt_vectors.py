@@ -21,7 +21,7 @@ def vectors_as_rows(model: onnx.ModelProto) -> onnx.ModelProto:
     lowered = ShapeInferencePass(check_type=False, strict_mode=False)(ir.from_proto(model)).model
     for node in list(lowered.graph):
         unfit = node.op_type in NEED_A_MATRIX and takes_a_vector(node)
-        if unfit and node.attributes.get_int("keepdims", 1):
+        if unfit and node.attributes.get_int("keepdims", 1) == 1:
             name = f"{node.outputs[0].name}/row"
             shape = ir.val(f"{name}_shape", const_value=ir.tensor(np.array([1, -1], np.int64)))
             lowered.graph.register_initializer(shape)
