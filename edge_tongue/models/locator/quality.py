@@ -12,7 +12,7 @@ from edge_tongue.models.locator.boxes import positive
 from edge_tongue.models.locator.network import FAULTS, MASK, VIEW
 from edge_tongue.runtime.outcomes import Outcome
 
-# The limits are set on training and validation photos; docs/locator.md says what they let through.
+# The limits are set on training and validation photos; docs/locator.md lists them.
 _SMALLEST = 48.0
 _LIGHT = {
     # The weights of luma and chroma, and the least that their sum may be on a tongue and in a view
@@ -23,16 +23,8 @@ _LIGHT = {
     "dim": ((1, 2), 122, 0),
     "washed out": ((-1, 1), -198, -255),
 }
-_FAULT_LOGITS = {
-    Outcome.OVEREXPOSED: 0.0,
-    Outcome.SWAPPED_CHANNELS: 0.0,
-    Outcome.NOT_UPRIGHT: 0.0,
-    Outcome.INCOMPLETE: 0.0,
-    Outcome.SIDEWAYS: 0.0,
-    Outcome.NOISY: 0.0,
-    Outcome.BLURRED: 0.0,
-}
-_THRESHOLDS = torch.tensor([_FAULT_LOGITS[fault] for fault in FAULTS])
+# A fault counts from a logit of 0. Blur needs more, or a sharp tongue of few pixels is refused.
+_THRESHOLDS = torch.tensor([1.5 if fault == Outcome.BLURRED else 0.0 for fault in FAULTS])
 
 _OUTCOME_OF = {
     "dark": Outcome.TOO_DARK,
