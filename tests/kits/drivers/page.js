@@ -40,7 +40,8 @@ async function choose(view, blob) {
 /** Gives the page two cameras that show `camera.picture`. One whose id is in `camera.faults` fails so. */
 function fakeCamera(view) {
   const camera = { picture: null, faults: {}, ids: ["front", "back"], tracks: [] };
-  const { mediaDevices } = view.navigator;
+  // WebKit may discard the script's copy of navigator.mediaDevices, with all that was set on it.
+  const mediaDevices = view.MediaDevices.prototype;
   mediaDevices.enumerateDevices = async () => camera.ids.map((deviceId) => ({ kind: "videoinput", deviceId }));
   mediaDevices.getUserMedia = async ({ video }) => {
     const deviceId = video.deviceId?.exact ?? (video.facingMode === "user" ? "front" : "back");
