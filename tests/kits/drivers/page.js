@@ -1,7 +1,11 @@
 // What a test does to the page, in any browser. `view` is the page's window.
 
 const until = async (test) => {
-  while (!test()) await new Promise((resolve) => setTimeout(resolve, 10));
+  const deadline = performance.now() + 300_000; // so that a fault ends the test
+  while (!test()) {
+    if (performance.now() > deadline) throw new Error(`It never became true: ${test}`);
+    await new Promise((resolve) => setTimeout(resolve, 10));
+  }
 };
 
 /** Resolves once the model has started, and rejects with the page's own words if it has not. */
@@ -36,7 +40,8 @@ async function choose(view, blob) {
 /** Gives the page two cameras that show `camera.picture`. One whose id is in `camera.faults` fails so. */
 function fakeCamera(view) {
   const camera = { picture: null, faults: {}, ids: ["front", "back"], tracks: [] };
-  const { mediaDevices } = view.navigator;
+  // WebKit may discard the script's copy of navigator.mediaDevices, with all that was set on it.
+  const mediaDevices = view.MediaDevices.prototype;
   mediaDevices.enumerateDevices = async () => camera.ids.map((deviceId) => ({ kind: "videoinput", deviceId }));
   mediaDevices.getUserMedia = async ({ video }) => {
     const deviceId = video.deviceId?.exact ?? (video.facingMode === "user" ? "front" : "back");
