@@ -9,7 +9,7 @@ demo: .venv/.train
 	$(BIN)/edge-tongue demo --force
 
 test: tools
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 # No browser, JVM or other toolchain, and no model that must first be trained or exported.
 test-quick: .venv/.dev

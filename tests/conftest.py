@@ -55,8 +55,10 @@ SLOW_PLACES = ("tests/api/", "tests/kits/", "tests/jetson/", "tests/training/", 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Marks the tests of ``make test-quick``."""
+    """Marks the tests of ``make test-quick``, and those that one process must run together."""
     for item in items:
+        file = item.nodeid.partition("::")[0]
+        item.add_marker(pytest.mark.xdist_group("kits" if "/kits/" in file else file))
         heavy = item.nodeid.startswith(SLOW_PLACES) or item.get_closest_marker("slow")
         if not heavy and SLOW_FIXTURES.isdisjoint(item.fixturenames):
             item.add_marker("quick")
