@@ -46,18 +46,17 @@ CHINESE = {
     "light_yellow": "淡黄",
     "yellow": "黄",
 }
-BALANCE = 0.5
+BALANCE = {"fissure": 1.25, "toothmark": 1.0, "body": 0.75, "coating": 0.5}
 """How much of each class's log frequency is taken from its logit. Chosen on retakes of val."""
 
 
 def balanced(run: Run) -> Run:
     """Logit adjustment (Menon et al. 2021, arXiv 2007.07314), so that rare classes are found."""
     labels, model = label_indices(run.split("train"), run.tasks), run.model
-    for truth, classes, scale in zip(
-        labels.T, class_slices(run.tasks), model.temperature, strict=True
-    ):
+    parts = zip(run.tasks, labels.T, class_slices(run.tasks), model.temperature, strict=True)
+    for task, truth, classes, scale in parts:
         prior = torch.from_numpy(np.bincount(truth)).float().log()
-        model.head.bias.data[classes] -= BALANCE * scale * (prior - prior.mean())
+        model.head.bias.data[classes] -= BALANCE[task.name] * scale * (prior - prior.mean())
     return calibrated(run)
 
 

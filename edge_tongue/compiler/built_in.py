@@ -17,6 +17,7 @@ from edge_tongue.compiler.passes.outputs import with_outputs
 from edge_tongue.compiler.target import Stages, Target
 from edge_tongue.compiler.targets import TARGETS
 from edge_tongue.compiler.vectors import TONGUES, self_test_files
+from edge_tongue.quantization.half_weights import with_full_weights, with_half_weights
 from edge_tongue.runtime.bundle import Bundle
 from edge_tongue.runtime.errors import InputError
 from edge_tongue.runtime.manifest import Graph, Manifest
@@ -42,7 +43,7 @@ def store(folder: Path, gated: dict[tuple[str, str], Gated]) -> None:
         records[target] |= each.manifest.parity
     graphs = {
         _CLASSIFIER: stages.classifiers["int8"],
-        _REFERENCE: stages.reference,
+        _REFERENCE: with_half_weights(stages.reference),  # which saves 2 MB
         _TRACKER: stages.tracker,
     }
     files = {graph.file: model.SerializeToString() for graph, model in graphs.items()}
@@ -64,10 +65,11 @@ def load(folder: Path, target: Target, precision: str) -> Gated:
             f"{BUILT_IN} was gated in {' and '.join(records)}, and not in {precision}."
         )
 
-    def lowered(graph: Graph) -> onnx.ModelProto:
-        return target.lower(onnx.load_from_string(bundle.read(graph.file)))
+    def stored(graph: Graph) -> onnx.ModelProto:
+        return onnx.load_from_string(bundle.read(graph.file))
 
-    reference = lowered(_REFERENCE)
+    locator, tracker = stored(_LOCATOR), target.lower(stored(_TRACKER))
+    reference = target.lower(with_full_weights(stored(_REFERENCE)))
     fp32 = with_outputs(reference, {"probabilities", "attributes", "sure", "novelty"})
     int8 = (
         lzma.decompress(bundle.read(_FOR_TENSORRT))
@@ -79,6 +81,6 @@ def load(folder: Path, target: Target, precision: str) -> Gated:
     classifiers = {name: graphs[name] for name in chosen}
     parity = {name: records[name] for name in chosen}
     return Gated(
-        Stages(lowered(_LOCATOR), classifiers, fp32, reference, lowered(_TRACKER)),
+        Stages(locator, classifiers, fp32, reference, tracker),
         replace(bundle.manifest, precision=chosen[0], parity=parity, checksums={}),
     )
