@@ -17,13 +17,14 @@ import numpy as np
 
 import edge_tongue
 from benchmarks.results import interval, percent, save
-from edge_tongue.data.example import Columns, Example
+from edge_tongue.data.example import Columns, Example, evenly_spaced
 from edge_tongue.data.labels.read import read_examples
 from edge_tongue.evaluation.occlusion import CELLS, class_maps, hidden
 from edge_tongue.runs.folder import load_run
 from edge_tongue.runtime.bundle import Bundle
 from edge_tongue.runtime.engines.backends import open_engine
 from edge_tongue.runtime.predictions import classify
+from edge_tongue.runtime.task import class_slices
 
 
 def written(examples: Sequence[Example], file: Path) -> Path:
@@ -103,24 +104,26 @@ def maps(folder: Path, bundle: Path, photos: int = 200) -> list[dict]:
     """The marked region is the quarter of the cells with the highest values. The random one is a
     square of that area."""
     run, engine = load_run(folder), open_engine(Bundle(bundle), "reference", threads=1)
-    rng, side, wins, drops = np.random.default_rng(0), CELLS // 2, [], []
-    for crop in run.crops(run.split("test")[:: max(len(run.split("test")) // photos, 1)]):
-        found = class_maps(engine, crop, run.tasks)[run.tasks[0].name]
-        marked = found.values >= np.sort(found.values, None)[-side * side]
-        square, (y, x) = np.zeros_like(marked), rng.integers(CELLS - side + 1, size=2)
-        square[y : y + side, x : x + side] = True
-        answers = classify(engine, [hidden(crop, marked), hidden(crop, square)])["probabilities"]
-        left = answers[:, run.tasks[0].classes.index(found.label)]
-        wins.append(left[0] < left[1])
-        drops.append(found.probability - left)
-    by_map, by_chance = np.mean(drops, 0)
+    rng, side, drops = np.random.default_rng(0), CELLS // 2, {task.name: [] for task in run.tasks}
+    for crop in run.crops(evenly_spaced(run.split("test"), photos)):
+        found = class_maps(engine, crop, run.tasks).values()
+        for task, classes, one in zip(run.tasks, class_slices(run.tasks), found, strict=True):
+            marked = one.values >= np.sort(one.values, None)[-side * side]
+            square, (y, x) = np.zeros_like(marked), rng.integers(CELLS - side + 1, size=2)
+            square[y : y + side, x : x + side] = True
+            left = classify(engine, [hidden(crop, marked), hidden(crop, square)])["probabilities"]
+            drops[task.name].append(
+                one.probability - left[:, classes][:, task.classes.index(one.label)]
+            )
     return [
         {
-            "Test photos": len(wins),
-            "The marked region lowers it more, %": percent(np.mean(wins)),
-            "Mean drop: marked, points": percent(by_map),
-            "Random": percent(by_chance),
+            "Task": name,
+            "Test photos": len(pairs),
+            "The marked region lowers it more, %": percent(np.mean([a > b for a, b in pairs])),
+            "Mean drop: marked, points": percent(np.mean(pairs, 0)[0]),
+            "Random": percent(np.mean(pairs, 0)[1]),
         }
+        for name, pairs in drops.items()
     ]
 
 

@@ -8,13 +8,15 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
+from PIL import Image
 
 from edge_tongue.runtime.engines.engine import Engine
 from edge_tongue.runtime.predictions import classify
 from edge_tongue.runtime.task import Task, class_slices
 
 CELLS = 8
-"""Along each side of the crop. A square of 2 × 2 cells is hidden at a time."""
+"""Along each side of the crop."""
+_SIDES = (2, 4)  # in cells, of the squares that are hidden
 
 
 @dataclass(frozen=True)
@@ -30,9 +32,10 @@ class ClassMap:
 
 def class_maps(engine: Engine, crop: np.ndarray, tasks: Sequence[Task]) -> dict[str, ClassMap]:
     """By task, for a uint8 crop (S, S, 3)."""
-    squares = np.zeros(((CELLS - 1) ** 2, CELLS, CELLS), bool)
-    for square, (y, x) in zip(squares, product(range(CELLS - 1), repeat=2), strict=True):
-        square[y : y + 2, x : x + 2] = True
+    places = [(n, y, x) for n in _SIDES for y, x in product(range(CELLS - n + 1), repeat=2)]
+    squares = np.zeros((len(places), CELLS, CELLS), bool)
+    for square, (side, y, x) in zip(squares, places, strict=True):
+        square[y : y + side, x : x + side] = True
     crops = [crop, *(hidden(crop, square) for square in squares)]
     answers, maps = classify(engine, crops)["probabilities"].astype(float), {}
     for task, classes in zip(tasks, class_slices(tasks), strict=True):
@@ -45,8 +48,14 @@ def class_maps(engine: Engine, crop: np.ndarray, tasks: Sequence[Task]) -> dict[
 
 
 def hidden(crop: np.ndarray, cells: np.ndarray) -> np.ndarray:
-    """``crop`` with its mean colour in the true cells of a square grid."""
-    cell = np.arange(len(crop)) * len(cells) // len(crop)
-    copy = crop.copy()
-    copy[cells[np.ix_(cell, cell)]] = crop[::4, ::4].mean((0, 1)).round()
-    return copy
+    """``crop`` with its mean colour in the true cells of a square grid.
+
+    The edges fade, because a model takes a sharp one for a fissure.
+    """
+    weights = Image.fromarray(cells * np.uint8(255)).resize(
+        crop.shape[:2], Image.Resampling.BILINEAR
+    )
+    colour = tuple(crop[::4, ::4].mean((0, 1)).round().astype(int).tolist())
+    copy = Image.fromarray(crop).copy()
+    copy.paste(colour, mask=weights)
+    return np.array(copy)
