@@ -41,7 +41,8 @@ def assert_the_demo_runs_from(site):
     """Outside the checkout, with no weights to be had."""
     offline = {"PYTHONPATH": str(site), "HF_HUB_OFFLINE": "1", "HF_HOME": str(site.parent / "hub")}
     command = [sys.executable, "-m", "edge_tongue", "demo", "--json"]
-    demo = json.loads(subprocess.check_output(command, cwd=site.parent, env=os.environ | offline))
+    environment = os.environ | offline | {"OMP_NUM_THREADS": "1"}  # other tests run beside it
+    demo = json.loads(subprocess.check_output(command, cwd=site.parent, env=environment))
     assert demo["exported"]["precision"] == "int8"
     assert demo["exported"]["parity"]["int8"]["shipped"]["accuracy"]["value"] > 0.85
     assert [p["message"] for p in demo["predictions"]] == ["synthetic demo"] * 9

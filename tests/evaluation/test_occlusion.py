@@ -15,8 +15,8 @@ class Spots:
 
 def test_each_tasks_map_marks_what_its_answer_rests_on():
     crop = np.zeros((64, 64, 3), np.uint8)
-    crop[:16, :16, 0] = crop[40:48, 48:56, 2] = 255
+    crop[:16, :16, 0] = crop[40:48, 24:32, 2] = 255
     maps = class_maps(Spots(), crop, [Task(name, ["no", "yes"]) for name in ("red", "blue")])
     peaks = [np.unravel_index(found.values.argmax(), (8, 8)) for found in maps.values()]
-    assert peaks == [(0, 0), (5, 6)]
+    assert peaks == [(0, 0), (5, 3)]
     assert all(m.label == "yes" and m.lowest < 0.2 < 0.9 < m.probability for m in maps.values())

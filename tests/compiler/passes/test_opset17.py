@@ -5,6 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge_tongue.assets import LOCATOR
+from edge_tongue.compiler.passes.dequantize import dequantized
+from edge_tongue.compiler.passes.split import branches
 from edge_tongue.compiler.targets.jetson import lower
 from edge_tongue.data.synthetic.tongue import draw_tongue
 from edge_tongue.runtime.engines.ort import OrtEngine
@@ -65,7 +67,9 @@ def test_what_opset_17_cannot_say_is_refused_by_name(body, named):
         lower(graph(body, 18, s=DOUBLE, p=[1, 1], a=[2]))
 
 
-def test_the_locator_is_unchanged_by_it():
+@pytest.mark.parametrize("branch", [0, 1])
+def test_the_locator_is_unchanged_by_it(branch):
     picture, _ = draw_tongue(["red"], np.random.default_rng(0), (320, 240))
-    before, after = (stage_outputs(engine, picture) for engine in engines(onnx.load(LOCATOR)))
+    model = dequantized(branches(onnx.load(LOCATOR))[branch])
+    before, after = (stage_outputs(engine, picture) for engine in engines(model))
     assert before == after
