@@ -76,16 +76,18 @@ def appearance(image: Tensor) -> Tensor:
 
     Both are logarithms, so that a change of exposure is only a shift.
     """
-    small = (reduced(image.permute(0, 3, 1, 2)) + 8).log()
+    small = (reduced(image) + 8).log()
     grey = small.mean(1, keepdim=True)
     edges = grey[..., 1:-1, 1:-1] - F.avg_pool2d(grey, 3, 1)
     detail = 0.1 * (F.avg_pool2d(edges * edges, (_SIDE - 2) // _DETAIL_GRID) + 1e-5).log()
     return torch.cat([F.avg_pool2d(small, _SIDE // _COLOUR_GRID).flatten(1), detail.flatten(1)], 1)
 
 
-def reduced(planes: Tensor) -> Tensor:
-    """(..., S, S) to (..., 32, 32), by matrices that average, since S may be any size."""
-    size, cells = planes.shape[-1], np.arange(_SIDE + 1)
+def reduced(image: Tensor) -> Tensor:
+    """(N, S, S, 3) to (N, 3, 32, 32), by matrices that average, since S may be any size."""
+    size, cells = image.shape[1], np.arange(_SIDE + 1)
     edges = np.clip(cells * size / _SIDE - np.arange(size)[:, None], 0, 1)
-    matrix = planes.new_tensor(np.diff(edges) * _SIDE / size)
-    return matrix.T @ planes @ matrix
+    matrix = image.new_tensor(np.diff(edges) * _SIDE / size)
+    # The channels are separated only once there are few rows.
+    rows = (matrix.T @ image.flatten(2)).unflatten(2, (size, 3))
+    return rows.permute(0, 3, 1, 2) @ matrix

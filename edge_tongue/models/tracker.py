@@ -77,7 +77,7 @@ def _texture(crop: Tensor) -> Tensor:
 
     All tongues have much the same outline and shading, so only detail tells one from another.
     """
-    green = F.avg_pool2d((reduced(crop.float()[:, None, :, :, 1]) + 8).log(), 2, 1)
+    green = F.avg_pool2d((reduced(crop.float())[:, 1:2] + 8).log(), 2, 1)
     detail = green[..., 2:-2, 2:-2] - F.avg_pool2d(green, 5, 1)
     detail = detail[..., 2:-2, 2:-2] / (F.avg_pool2d(detail * detail, 5, 1) + 1e-4).sqrt()
     rim = _RIM - 4

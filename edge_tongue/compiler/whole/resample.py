@@ -14,9 +14,8 @@ from edge_tongue.compiler.whole.builder import Builder, Operand
 from edge_tongue.runtime.image.resample import enough_rows
 
 _X, _Y = 0, 1
-_BAND = 8  # rows of the result that one small matrix gives
-# With weights of 16 bits and pixels of 8, float32 sums are exact, so every runtime gives the same.
-_STEPS = np.float32(2**16)
+_BAND = 4  # rows of the result that one small matrix gives
+_TOTAL = 255  # of the weights of one row; it is odd, so no runtime has a tie to round its own way
 
 
 def widened(g: Builder, box: str, frame: str, percent: int) -> str:
@@ -34,26 +33,26 @@ def view(g: Builder, image: str, window: str, frame: str, size: int) -> str:
 
 
 def crop(g: Builder, image: str, box: str, size: int) -> str:
-    """(1, size, size, 3). Like Pillow, it resizes across, rounds, and then resizes down."""
+    """(1, size, size, 3). It resizes down first, so that only small matrices are transposed."""
     step = g("Max", g("Div", _span(g, box, _Y)[1], enough_rows(size)), [1])
     corners = g("Gather", box, [1, 0]), g("Gather", box, [3, 2])
     region = g("Slice", image, *corners, [0, 1], g("Concat", step, [1], axis=0))
+    low = g("Reshape", _resize_rows(g, g("Flatten", region), size), [size, -1])  # (size, 3 W)
     # Only a matrix is transposed quickly, so the channels ride along with the columns.
-    by_column = g("Concat", g("Shape", region, start=1, end=2), [-1], axis=0)
-    columns = g("Reshape", g("Transpose", g("Flatten", region)), by_column)  # (W, 3 H)
-    narrow = g("Reshape", _resize_rows(g, columns, size), [3 * size, -1])
-    return g("Reshape", _resize_rows(g, g("Transpose", narrow), size), [1, size, size, 3])
+    columns = g("Reshape", g("Transpose", low), [-1, 3 * size])
+    turned = g("Reshape", _resize_rows(g, columns, size), [3 * size, size])
+    return g("Reshape", g("Transpose", turned), [1, size, size, 3])
 
 
 def _resize_rows(g: Builder, matrix: str, size: int) -> str:
     """Antialiased bilinear, from uint8 (N, M) to (bands, size / bands, M).
 
-    ONNX Runtime's own Resize goes a byte at a time. This is a matrix product, and since a row of
-    the result reads only the few rows near it, one small product for each band of rows.
+    ONNX Runtime's own Resize goes a byte at a time. This is an integer matrix product, and since a
+    row of the result reads only the few rows near it, one small product for each band of rows.
     """
     rows, weights = _filter(g, g("Squeeze", g("Shape", matrix, end=1)), size)
-    resized = g("MatMul", weights, g("Cast", g("Gather", matrix, rows), to=TensorProto.FLOAT))
-    return g("Cast", g("Add", resized, np.float32(0.5)), to=TensorProto.UINT8)
+    shares, levels = ((np.float32(scale), np.uint8(0)) for scale in (1 / _TOTAL, 1))
+    return g("QLinearMatMul", weights, *shares, g("Gather", matrix, rows), *levels, *levels)
 
 
 def _filter(g: Builder, count: str, size: int) -> tuple[str, str]:
@@ -67,13 +66,26 @@ def _filter(g: Builder, count: str, size: int) -> tuple[str, str]:
     first = g("Div", g("Max", g("Sub", g("Gather", centres, [0], axis=1), reach), 0), 2 * size)
     height = g("Add", g("Mul", count, 2 * (band - 1)), g("Mul", reach, 2))
     rows = g("Add", first, g("Range", 0, g("Add", g("Div", height, 2 * size), 2), 1))
-    distances = g("Abs", g("Sub", g("Add", g("Mul", rows, 2 * size), size), centres))
-    triangle = g("Where", g("Less", rows, count), g("Max", g("Sub", reach, distances), 0), 0)
 
-    total = g("Cast", g("ReduceSum", triangle, [2]), to=TensorProto.FLOAT)
-    shares = g("Div", g("Cast", triangle, to=TensorProto.FLOAT), total)
-    weights = g("Div", g("Round", g("Mul", shares, _STEPS)), _STEPS)
-    return _clipped(g, g("Squeeze", rows, [1]), count), weights
+    places, centres, reach, inside = (
+        g("Cast", value, to=TensorProto.FLOAT)
+        for value in (
+            g("Add", g("Mul", rows, 2 * size), size),
+            centres,
+            reach,
+            g("Less", rows, count),
+        )
+    )
+    triangle = g("Relu", g("Sub", reach, g("Abs", g("Sub", places, centres))))
+    return _clipped(g, g("Squeeze", rows, [1]), count), _in_bytes(g, g("Mul", triangle, inside))
+
+
+def _in_bytes(g: Builder, weights: str) -> str:
+    """Scaled to a sum of ``_TOTAL``. The running sum is what is rounded, so errors cancel."""
+    scale = g("Div", np.float32(_TOTAL), g("ReduceSum", weights, [2]))
+    through = g("CumSum", weights, 2)
+    ends = (g("Round", g("Mul", sums, scale)) for sums in (through, g("Sub", through, weights)))
+    return g("Cast", g("Sub", *ends), to=TensorProto.UINT8)
 
 
 def on_black(
