@@ -5,6 +5,7 @@ as a gain in linear light, raised to the power 1 / 2.2.
 """
 
 import math
+from functools import cache
 
 import torch
 import torch.nn.functional as F
@@ -46,6 +47,12 @@ def shifted(crops: Tensor) -> Tensor:
     return torch.lerp(image, image.flip(3), _sometimes(image, 0.5)).permute(0, 2, 3, 1)
 
 
+@cache
+def _constant(device: torch.device, *values: float) -> Tensor:
+    """Copied once, since each copy to a GPU waits for all the work before it."""
+    return torch.tensor(values, dtype=torch.float32, device=device)
+
+
 def _uniform(like: Tensor, low: float, high: float, *shape: int) -> Tensor:
     """A value for each image, or a ``shape`` of them."""
     return like.new_empty(len(like), *(shape or (1, 1, 1))).uniform_(low, high)
@@ -75,7 +82,7 @@ def _times_enlarged(image: Tensor, gains: Tensor, corners: bool) -> Tensor:
 def _other_pose(image: Tensor, aspects: Tensor, size: int, strength: float) -> Tensor:
     tilt = (_uniform(image, -_TILT, _TILT) * _sometimes(image, 0.85)).flatten() * strength
     left, right, top, bottom = _uniform(image, -_JITTER, _JITTER, 4).T * strength
-    mirror = image.new_tensor([1, -1]).repeat_interleave(len(image) // 2)
+    mirror = _constant(image.device, 1, -1).repeat_interleave(len(image) // 2)
     width, height, cos, sin = (1 + left + right) * mirror, 1 + top + bottom, tilt.cos(), tilt.sin()
     # The region is stretched to a square, so a rotation of the photo is a shear here too.
     rows = [
@@ -93,7 +100,7 @@ def _other_pose(image: Tensor, aspects: Tensor, size: int, strength: float) -> T
 
 def _other_light(image: Tensor, strength: float) -> Tensor:
     """Exposure, white balance, and light that falls unevenly."""
-    warmth = _normal(image, 0.04) * image.new_tensor([1, 0, -1]).view(3, 1, 1)
+    warmth = _normal(image, 0.04) * _constant(image.device, 1, 0, -1).view(3, 1, 1)
     shadows = _normal(image, 0.09, 1, 3, 3) * _sometimes(image, 0.5)
     log_gain = _uniform(image, -0.3, 0.22) + _normal(image, 0.04, 3, 1, 1) + warmth + shadows
     return _times_enlarged(image, (strength * log_gain).exp(), corners=True)
@@ -103,7 +110,8 @@ def _other_colours(image: Tensor, strength: float) -> Tensor:
     """A camera's colour matrix, saturation, contrast and tone curve."""
     saturation, contrast = ((strength * _uniform(image, -n, n, 1, 1)).exp() for n in (0.25, 0.22))
     mixing = _normal(image, 0.04 * strength, 3, 3)
-    matrix = torch.lerp(image.new_tensor(_LUMA), torch.eye(3, device=image.device), saturation)
+    grey = _constant(image.device, *_LUMA)
+    matrix = torch.lerp(grey, torch.eye(3, device=image.device), saturation)
     matrix = contrast * (matrix + mixing - mixing.mean(2, keepdim=True))  # grey stays grey
     offset = (1 - contrast) * image.mean((1, 2, 3)).view(-1, 1, 1)
     image = torch.baddbmm(offset, matrix, image.flatten(2)).view_as(image).clamp_(0, 255)
@@ -113,7 +121,7 @@ def _other_colours(image: Tensor, strength: float) -> Tensor:
 def _other_detail(image: Tensor, strength: float) -> Tensor:
     """Sharpening or softness, noise and JPEG. They change brightness only, and keep colour."""
     scale = image.shape[2] / 224  # a photo's fine detail is finer than the pixels of a small crop
-    luma = (image.new_tensor([_LUMA]) @ image.flatten(2)).unflatten(2, image.shape[2:])
+    luma = (_constant(image.device, *_LUMA)[None] @ image.flatten(2)).unflatten(2, image.shape[2:])
     soft = _blurred(luma)
     changed = luma + (luma - soft) * _uniform(image, -1, 1.2) * strength * math.sqrt(scale)
     changed = torch.lerp(
