@@ -46,6 +46,8 @@ def student_of(teacher: Run, shape: Shape, camera: str, seed: int) -> Run:
     config = replace(
         config,
         backbone="dense",
+        wavelet_attention=False,  # it would take over a third of a student's time
+        reshape_fusion=True,
         weights=None,
         recipe="default",
         camera=camera,

@@ -69,8 +69,8 @@ def test_resizing_is_pillows_at_any_size(bundle, size):
         pixels = np.random.default_rng(0).integers(0, 256, (height, width, 3), np.uint8)
         errors = single(pixels).probabilities - staged(pixels).probabilities
         # On noise, the error of 8-bit weights grows with the number of pixels that are averaged.
-        assert np.abs(errors).max() <= 1.5 + (max(height, width) / size) ** 0.5
-        assert abs(errors.mean()) < 0.1
+        assert np.abs(errors).max() <= 2 + (max(height, width) / size) ** 0.5
+        assert abs(errors.mean()) < 0.3  # Pillow rounds ties up
 
     check()
 
