@@ -1,16 +1,17 @@
 """Accuracy against latency: the compressed model, plain mobile networks, and RWA.
 
-    python -m benchmarks.frontier RUN BUNDLE --students RUN=BUNDLE... --plain RUN... --work FOLDER
+    python -m benchmarks.frontier --students RUN=BUNDLE... --peers RUN... --work FOLDER
 
-BUNDLE is RUN's mobile export. Models of one shape count as seeds of one model. A plain network gets
-its FP32 accuracy, and the time of its fastest runtime and precision, whether or not that would pass
-the gate. It needs `pip install openvino nncf MNN`, Node.js and a quiet machine.
+Each BUNDLE is a mobile export. Models of one shape count as seeds of one model. A peer gets its
+FP32 accuracy, and the time of its fastest runtime and precision, whether or not that would pass the
+gate. The published RWA is only timed. It needs `pip install openvino nncf MNN`, Node.js and a quiet
+machine.
 """
 
 import argparse
 import json
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -22,13 +23,15 @@ from torch.utils.flop_counter import FlopCounterMode
 from benchmarks.frontier_plot import draw
 from benchmarks.literal_rwa import LiteralRWA
 from benchmarks.peers import deployments
-from benchmarks.results import percent, save
+from benchmarks.results import named, percent, save
 from edge_tongue.compiler.gating import float_graphs, quick_graph
 from edge_tongue.compiler.onnx_export import to_onnx
 from edge_tongue.compiler.targets import TARGETS
 from edge_tongue.data.example import evenly_spaced
 from edge_tongue.data.retakes import Retake
 from edge_tongue.evaluation.retakes import changed_answers
+from edge_tongue.models.rwa.config import RWAConfig
+from edge_tongue.models.rwa.network import RWA
 from edge_tongue.quantization.int8 import run_graph
 from edge_tongue.quantization.recipe import load_recipe
 from edge_tongue.runs.folder import load_run
@@ -86,22 +89,27 @@ def multiply_adds(run: Run) -> int:
     return round(counter.get_total_flops() / 2e6)
 
 
-def gather(given: argparse.Namespace) -> dict[str, Model]:
-    teacher, models, work = load_run(given.run), {}, given.work
-    shipped = [
-        (STUDENT, load_run(Path(r)), Path(b)) for r, b in (s.split("=") for s in given.students)
+def published_rwa(like: Run, work: Path) -> Model:
+    """With ImageNet's backbone, and ``like``'s photos and classes."""
+    config = RWAConfig()
+    tasks = [
+        replace(t, attributes=t.classes, matrix=np.eye(len(t.classes)).tolist()) for t in like.tasks
     ]
-    for title, run, bundle in [*shipped, ("RWA", teacher, given.bundle)]:
-        graph = onnx.load(bundle / "classifier.onnx")
+    preprocessing = replace(like.preprocessing, size=config.size)
+    run = replace(like, model=RWA.create(config, tasks).eval(), preprocessing=preprocessing)
+    crops = sample(run, 64)
+    literal = to_onnx(LiteralRWA(run.model), {"crop": torch.tensor(crops[0][None])})
+    return Model(run, deployments(literal, None, crops, work), {})
+
+
+def gather(given: argparse.Namespace) -> dict[str, Model]:
+    models, work = {}, given.work
+    for folder, bundle in given.students:
+        run, graph = load_run(Path(folder)), onnx.load(bundle / "classifier.onnx")
         engines = {"ONNX Runtime, as shipped": OrtEngine(graph.SerializeToString(), threads=1)}
-        model = models.setdefault(title, Model(run, engines, {"INT8": graph}))
+        model = models.setdefault(STUDENT, Model(run, engines, {"INT8": graph}))
         model.seeds.append(scores(run, graph, work / f"{bundle.name}.json"))
-    crops = sample(teacher, 64)
-    literal = to_onnx(LiteralRWA(teacher.model), {"crop": torch.tensor(crops[0][None])})
-    engines = working(deployments(literal, None, crops, work / "rwa"), teacher)
-    in_fp32 = scores(teacher, literal, work / "rwa.json")
-    models["RWA in other toolkits"] = Model(teacher, engines, {}, [in_fp32])
-    for folder in given.plain:
+    for folder in given.peers:
         run = load_run(folder)
         title = f"{run.model.config.backbone.partition('.')[0]} at {run.preprocessing.size} px"
         fp32 = float_graphs(run, MOBILE)[0]
@@ -110,7 +118,7 @@ def gather(given: argparse.Namespace) -> dict[str, Model]:
             engines = working(deployments(fp32, int8, sample(run, 64), work / folder.name), run)
             models[title] = Model(run, engines, {"INT8": int8, "FP32": fp32})
         models[title].seeds.append(scores(run, fp32, work / f"{folder.name}.json"))
-    return models
+    return models | {"RWA in other toolkits": published_rwa(run, work / "rwa")}
 
 
 def native_times(models: dict[str, Model]) -> dict[str, tuple[float, str]]:
@@ -141,30 +149,30 @@ def webassembly_times(models: dict[str, Model]) -> dict[str, tuple[float, str]]:
     return {title: min(options) for title, options in times.items()}
 
 
+def accuracy_row(title: str, seeds: list[list[float]]) -> dict[str, object]:
+    clean, phone, *changed = np.mean(seeds, 0)
+    by_seed = ", ".join(str(percent(np.mean(seed[:2]))) for seed in seeds)
+    return {
+        "Model": title,
+        "As taken, %": percent(clean),
+        "Other phone, %": percent(phone),
+        "Mean, %": percent((clean + phone) / 2),
+        **({"By seed": by_seed} if len(seeds) > 1 else {}),
+        "Changed: same booth, %": percent(changed[0]),
+        "Changed: other phone, %": percent(changed[1]),
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("run", type=Path)
-    parser.add_argument("bundle", type=Path)
-    parser.add_argument("--students", nargs="+", required=True, metavar="RUN=BUNDLE")
-    parser.add_argument("--plain", type=Path, nargs="+", required=True)
+    parser.add_argument("--students", type=named, nargs="+", required=True, metavar="RUN=BUNDLE")
+    parser.add_argument("--peers", type=Path, nargs="+", required=True)
     parser.add_argument("--work", type=Path, required=True)
     models = gather(parser.parse_args())
     native, web = native_times(models), webassembly_times(models)
-    accuracy, speed = [], []
+    accuracy = [accuracy_row(title, model.seeds) for title, model in models.items() if model.seeds]
+    speed = []
     for title, model in models.items():
-        clean, phone, *changed = np.mean(model.seeds, 0)
-        by_seed = ", ".join(str(percent(np.mean(seed[:2]))) for seed in model.seeds)
-        accuracy.append(
-            {
-                "Model": title,
-                "As taken, %": percent(clean),
-                "Other phone, %": percent(phone),
-                "Mean, %": percent((clean + phone) / 2),
-                "By seed": by_seed if len(model.seeds) > 1 else None,
-                "Changed: same booth, %": percent(changed[0]),
-                "Changed: other phone, %": percent(changed[1]),
-            }
-        )
         (ms, runtime), (web_ms, precision) = native[title], web.get(title, (None, None))
         speed.append(
             {
@@ -180,7 +188,7 @@ def main() -> None:
         )
     save("frontier-accuracy", accuracy)
     save("frontier-speed", speed)
-    draw([first | second for first, second in zip(accuracy, speed, strict=True)])
+    draw([first | second for first, second in zip(accuracy, speed[:-1], strict=True)])
 
 
 if __name__ == "__main__":

@@ -9,12 +9,12 @@ from edge_tongue.report.plots import COLOURS
 
 def draw(rows: list[dict]) -> None:
     figure = Figure(figsize=(10, 4), layout="constrained")
-    panels = {"Native, ms": [0.25, 0.5, 1, 2, 4, 8], "WebAssembly, ms": [2, 4, 8, 16, 32, 64]}
+    panels = {"Native, ms": [0.5, 1, 2, 4], "WebAssembly, ms": [2, 4, 8, 16]}
     for axes, (key, ticks) in zip(figure.subplots(1, 2, sharey=True), panels.items(), strict=True):
-        for row, marker in zip(rows, "*DdosP^vX<>ph", strict=False):
+        for row, marker in zip(rows, "*osP^vXD<>ph", strict=False):
             if row[key]:
-                ours = marker in "*D"
-                style = {"color": COLOURS[ours], "markersize": 15 if marker == "*" else 8}
+                ours = marker == "*"
+                style = {"color": COLOURS[ours], "markersize": 15 if ours else 8}
                 axes.plot(row[key], row["Mean, %"], marker, label=row["Model"], **style)
         axes.set(xscale="log", xlabel=f"{key}, on one thread")
         axes.set_xticks(ticks, map(str, ticks))

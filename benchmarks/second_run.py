@@ -20,6 +20,7 @@ from benchmarks.results import interval, percent, save
 from edge_tongue.data.example import Columns, Example, evenly_spaced
 from edge_tongue.data.labels.read import read_examples
 from edge_tongue.evaluation.occlusion import CELLS, class_maps, hidden
+from edge_tongue.models.rwa.config import RWAConfig
 from edge_tongue.runs.folder import load_run
 from edge_tongue.runtime.bundle import Bundle
 from edge_tongue.runtime.engines.backends import open_engine
@@ -92,7 +93,7 @@ def baseline(table: Path, tasks: list[str], work: Path, settings: dict) -> list[
     return [
         {
             "Task": task,
-            "Plain ResNet18, %": interval(plain.accuracy),
+            "Plain backbone, %": interval(plain.accuracy),
             "RWA, %": interval(rwa.accuracy),
             "Paired difference": interval(rwa.difference, "+"),
         }
@@ -136,8 +137,10 @@ def main() -> None:
     parser.add_argument("--work", type=Path)
     parser.add_argument("--size", type=int, default=224)
     parser.add_argument("--epochs", type=int)
+    parser.add_argument("--backbone", default=RWAConfig.backbone)
+    parser.add_argument("--learning-rate", type=float)
     given = parser.parse_args()
-    settings = {"size": given.size, "epochs": given.epochs}
+    settings = {n: getattr(given, n) for n in ("size", "epochs", "backbone", "learning_rate")}
     if given.job == "maps":
         save("maps", maps(given.source, Path(given.more[0])))
     else:
