@@ -1,5 +1,5 @@
-# Each target does its own set-up, into .venv/ and .tools/. PYTHON must be 3.11 or later.
-PYTHON ?= python3
+# Each target does its own set-up, into .venv/ and .tools/.
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable
 

@@ -7,8 +7,6 @@ training nor tuning used, except for the rows that are marked "first half". The 
 saved only for the shipped locator on that split; otherwise their rows are printed.
 """
 
-from __future__ import annotations
-
 import argparse
 import tarfile
 from collections import Counter

@@ -1,7 +1,5 @@
 """The photos that benchmarks/locator.py tries: real ones, and changed copies of them."""
 
-from __future__ import annotations
-
 import io
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
@@ -127,7 +125,7 @@ def _blurred(case: Case, share: float) -> Image.Image:
 def _halved(case: Case, rng: Generator) -> Image.Image:
     """The frame ends at the tongue's middle, on any of its four sides."""
     frame, side = [0, 0, *case.image.size], rng.integers(4)
-    frame[side] = (case.box[side] + case.box[side - 2]) // 2
+    frame[side] = int(case.box[side] + case.box[side - 2]) // 2
     return case.image.crop(frame)
 
 

@@ -6,8 +6,6 @@ the mean, over the photos, of each photo's median. It is processor time: on a bu
 on the clock would favour the faster locator, whose calls are less often interrupted.
 """
 
-from __future__ import annotations
-
 import json
 import subprocess
 import time

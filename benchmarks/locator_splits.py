@@ -3,8 +3,6 @@
 python -m benchmarks.locator_splits DATA NEGATIVES TABLE.csv
 """
 
-from __future__ import annotations
-
 import argparse
 import csv
 import zlib

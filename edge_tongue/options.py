@@ -57,6 +57,6 @@ def checked(option: Field[Any], value: Any) -> Any:
     try:
         if rule.allows(converted := rule.convert(value)):
             return converted
-    except (TypeError, ValueError, KeyError, OverflowError):
+    except TypeError, ValueError, KeyError, OverflowError:
         pass
     raise InputError(f"--{option.name.replace('_', '-')} must be {rule.wording}, not {value!r}.")

@@ -1,7 +1,5 @@
 """Times a bundle, and compares it with its FP32 reference on the user's photos."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Sequence
 from os import PathLike

@@ -1,7 +1,5 @@
 """A run to a smaller, faster one that is as accurate."""
 
-from __future__ import annotations
-
 import logging
 import math
 import time

@@ -1,7 +1,5 @@
 """Every step, on drawn tongues, with no data and no network."""
 
-from __future__ import annotations
-
 import logging
 from dataclasses import dataclass
 from os import PathLike

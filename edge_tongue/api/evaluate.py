@@ -1,7 +1,5 @@
 """How well a run or a bundle does on labelled photos."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Draws what a model saw in a photo: ``predict --explain``."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path

@@ -110,7 +110,7 @@ def _newest_run(target: str) -> Path:
         ) from error
 
 
-def _exportable(source: Path, target: str, data: Path | None) -> "Run":
+def _exportable(source: Path, target: str, data: Path | None) -> Run:
     from edge_tongue.runs.folder import load_run
 
     log.info("Exporting the run %s.", source)

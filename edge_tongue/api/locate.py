@@ -1,7 +1,5 @@
 """Finds and measures the tongue in photos."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass
 from os import PathLike

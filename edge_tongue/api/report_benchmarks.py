@@ -1,7 +1,5 @@
 """Shows, in an export's report, what ``benchmark --json`` printed on a device."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """``edge-tongue train locator``."""
 
-from __future__ import annotations
-
 import json
 import logging
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Writes a bundle's files. Nothing of the training photos reaches this module."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping
 from dataclasses import replace
@@ -56,7 +54,7 @@ def add_files(folder: Path, manifest: Manifest, files: Mapping[str, bytes]) -> M
         checksums[name] = checksum(content)
         try:  # a kit's copy of the model takes no more room, where the disk has hard links
             (folder / name).hardlink_to(folder / large[checksums[name]])
-        except (KeyError, OSError):
+        except KeyError, OSError:
             (folder / name).write_bytes(content)
     manifest = replace(manifest, checksums=checksums)
     text = manifest.to_json()

@@ -4,8 +4,6 @@ The file is one ``If`` on the step. Each branch is a static graph that holds its
 so a run stores one file, and ``passes/split.py`` can still take the branches apart.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import replace
 

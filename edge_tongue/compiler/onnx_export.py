@@ -1,7 +1,5 @@
 """From a PyTorch module to a static ONNX graph that says nothing of the machine it was made on."""
 
-from __future__ import annotations
-
 import logging
 import warnings
 from collections.abc import Mapping

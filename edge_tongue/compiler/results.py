@@ -23,7 +23,7 @@ class Measured:
     """Where ``parity`` was measured: ``test``, or ``val`` for a run with no test split."""
     parity: dict[str, Parity] = field(default_factory=dict)
     """By precision, for each that was shipped."""
-    trials: "list[Trial]" = field(default_factory=list)
+    trials: list[Trial] = field(default_factory=list)
     """Every candidate that the gate saw, on ``val``."""
     layer_errors: dict[str, dict[str, float]] = field(default_factory=dict)
     """By precision and layer, worst first: the mean shift when that layer alone is converted."""

@@ -1,7 +1,5 @@
 """What a target must say of itself. Each is one file in targets/."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path

@@ -3,8 +3,6 @@
 Their answers always come from ONNX Runtime, and never from an engine that they will test.
 """
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path

@@ -1,7 +1,5 @@
 """A labelled photo, and the options that say where a table keeps each part of one."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Things that are linked, directly or by way of others."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 

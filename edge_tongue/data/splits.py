@@ -1,7 +1,5 @@
 """Divides examples into train, val and test, or into folds, so that nothing held out is seen."""
 
-from __future__ import annotations
-
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Container, Iterable, Mapping, Sequence

@@ -37,7 +37,7 @@ class Model(Protocol):
 
 
 class RunModel:
-    def __init__(self, run: "Run") -> None:
+    def __init__(self, run: Run) -> None:
         self.run, self.note, self.engine = run, run.note, run.model.engine
         self.tasks: Sequence[Task] = run.tasks
 

@@ -1,7 +1,5 @@
 """Predicted attributes against those of each photo's true class."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,4 +30,5 @@ def attribute_scores(predictions: Predictions) -> dict[str, AttributeScores]:
         means = [float(t / n) if n else None for t, n in zip(totals, photos, strict=True)]
         return AttributeScores(true.tolist(), means, float(np.abs(values - true[truth]).mean()))
 
-    return dict(zip(task.attributes, map(scores, rows.T, answered.attributes.T), strict=True))
+    columns = map(scores, rows.T, answered.attributes.T, strict=True)
+    return dict(zip(task.attributes, columns, strict=True))

@@ -3,8 +3,6 @@
 A refused photo counts as wrong: as a false negative if it is positive, else as a false positive.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

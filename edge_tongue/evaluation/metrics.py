@@ -1,7 +1,5 @@
 """Accuracy, recall and precision, with 95% intervals. A refused photo counts as wrong."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -29,7 +29,7 @@ def find_mistakes(examples: Sequence[Example], predictions: Predictions) -> list
         classes = answers.tasks[0].classes
         means = np.zeros((len(first), len(classes)))
         np.add.at(means, photo, answers.probabilities / np.bincount(photo)[photo, None])
-        for row, mean in zip(first, means, strict=True):
+        for row, mean in zip(first.tolist(), means, strict=True):
             truth, top = answers.truth[row], int(mean.argmax())
             if truth not in (NO_CLASS, top) and not np.isnan(mean[top]):
                 mistakes.append(

@@ -1,7 +1,5 @@
 """Finds the test photos that training has seen."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields

@@ -1,7 +1,5 @@
 """Whether answers given with 80% confidence are right 80% of the time."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
@@ -60,7 +58,9 @@ def reliability(answered: Predictions) -> Reliability | None:
         error=float(error(hits)),
         chance_error=float(np.quantile(error(simulated), 0.95)),
         bins=[
-            Bin(float(place / BINS), int(count), float(total / count), proportion(hit, count))
-            for place, count, hit, total in zip(places, photos, hits, expected, strict=True)
+            Bin(float(place / BINS), count, float(total / count), proportion(hit, count))
+            for place, count, hit, total in zip(
+                places, photos.tolist(), hits.tolist(), expected, strict=True
+            )
         ],
     )

@@ -1,7 +1,5 @@
 """The ROC curve of one class against the rest, and the area under it."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from edge_tongue.runtime.intervals import Z95, Estimate

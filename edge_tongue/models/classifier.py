@@ -20,7 +20,7 @@ class Labelled:
     """Photos of one group are never on both sides of a fold."""
     classes: Sequence[str]
 
-    def take(self, indices: np.ndarray) -> "Labelled":
+    def take(self, indices: np.ndarray) -> Labelled:
         crops = [self.crops[index] for index in indices]
         return Labelled(crops, self.labels[indices], self.groups[indices], self.classes)
 
@@ -46,7 +46,7 @@ class Classifier(nn.Module):
         """The model that training starts from, with any pretrained weights."""
         return cls(config, tasks)
 
-    def fit(self, photos: Labelled, device: str) -> tuple["Classifier", dict[str, Any]]:
+    def fit(self, photos: Labelled, device: str) -> tuple[Classifier, dict[str, Any]]:
         """The fitted model, on the CPU, and a record of the fit for ``run.json``."""
         raise NotImplementedError
 

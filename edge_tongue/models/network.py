@@ -76,7 +76,7 @@ class Network(Classifier):
         self.head.bias.copy_(torch.stack(rows).sum(0))
 
     @torch.no_grad()
-    def start_from(self, earlier: "Network") -> None:
+    def start_from(self, earlier: Network) -> None:
         """Take its weights, and the rows of its head that still have the same meaning."""
         own = ("head.weight", "head.bias", "matrix", "temperature")
         self.load_state_dict(

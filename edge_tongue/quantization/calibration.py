@@ -1,7 +1,5 @@
 """Runs the FP32 graph on real photos, and keeps what quantization needs to know of its tensors."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 

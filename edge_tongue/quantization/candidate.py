@@ -1,7 +1,5 @@
 """A classify stage that export might ship."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, field
 

@@ -56,7 +56,7 @@ class Parity:
     confirmed: bool
     """Whether the interval is narrow enough to show that the accuracy limit is kept."""
     checks: list[Check]
-    tasks: dict[str, "Parity"] = field(default_factory=dict)
+    tasks: dict[str, Parity] = field(default_factory=dict)
 
     @property
     def failures(self) -> list[str]:

@@ -1,7 +1,5 @@
 """FP16 for a GPU: the convolutions compute in it, wherever their values fit."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np

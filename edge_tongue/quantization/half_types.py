@@ -5,8 +5,6 @@ types. A convolution is FP16, and so is a pointwise or pooling node that reads o
 All else stays FP32: no mean, norm, matrix product or softmax is ever summed in FP16.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection
 
 import numpy as np

@@ -4,8 +4,6 @@ Before: an FP32 graph. After: the same graph, with each large constant held as F
 The arithmetic stays FP32, so the file shrinks and the time does not.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 import numpy as np

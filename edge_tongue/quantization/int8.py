@@ -1,7 +1,5 @@
 """Static INT8: first the whole network, then with more and more layers returned to float."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache

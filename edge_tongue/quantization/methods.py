@@ -1,7 +1,5 @@
 """The ways to make candidates of one precision. A target picks among them by name."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np

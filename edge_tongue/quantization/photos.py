@@ -1,7 +1,5 @@
 """The photos of an export: calibrate on ``train``, choose on ``val``, report on ``test``."""
 
-from __future__ import annotations
-
 import logging
 import math
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Which tensors are quantized, and to what, for each kind of runtime."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 

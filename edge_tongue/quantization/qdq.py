@@ -5,8 +5,6 @@ of a quantized activation reads it through one Q/DQ pair; each quantized layer's
 channel with ``axis`` written out; every zero point is present; unused constants are gone.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 import numpy as np

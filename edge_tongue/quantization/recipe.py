@@ -1,7 +1,5 @@
 """The TOML recipes of calibration/. The keys are explained in calibration/mobile.toml."""
 
-from __future__ import annotations
-
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path

@@ -5,8 +5,6 @@ each rounding error is passed to the weights not yet rounded, as far as their in
 for that one. Neighbouring pixels are much alike, so most of the error cancels.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Puts candidates through the gate, in order, until one passes."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Iterable
 from dataclasses import dataclass

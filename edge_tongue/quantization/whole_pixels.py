@@ -9,8 +9,6 @@ same function, in which that convolution reads ``crop - 128`` inside a border of
 and holds the normalization in its weights. A graph that starts in another way is left as it is.
 """
 
-from __future__ import annotations
-
 import numpy as np
 import onnx
 import onnx_ir as ir

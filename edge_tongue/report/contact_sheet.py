@@ -1,7 +1,5 @@
 """The page of a check: every finding by name, and the first of each kind by its picture."""
 
-from __future__ import annotations
-
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

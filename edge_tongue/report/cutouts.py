@@ -1,7 +1,5 @@
 """The pictures that ``locate`` writes of a photo, and where each goes."""
 
-from __future__ import annotations
-
 import io
 from collections import Counter
 from collections.abc import Sequence

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from edge_tongue.assets import BUILT_IN, WEIGHTS
 from edge_tongue.runtime.errors import InputError, ReportNotWritten
@@ -14,7 +14,6 @@ from edge_tongue.runtime.own_files import is_bundle
 
 log = logging.getLogger(__name__)
 
-Result = TypeVar("Result", bound=Any)
 _LONGEST_WORD = 24  # characters, of up to 4 bytes each; a file's name has 255 bytes at most
 
 
@@ -29,7 +28,7 @@ class Destination:
     @classmethod
     def checked(
         cls, report: str | PathLike[str] | bool | None, force: bool, private: bool = False
-    ) -> "Destination":
+    ) -> Destination:
         """Refuses a bad ``--report`` before the long work."""
         named = None if isinstance(report, bool) or not report else Path(report)
         if named:
@@ -38,7 +37,7 @@ class Destination:
             check_file(named, force)
         return cls(named, force, private)
 
-    def write(self, html: str, result: Result, defaults: Sequence[Path]) -> Result:
+    def write[Result: Any](self, html: str, result: Result, defaults: Sequence[Path]) -> Result:
         """Return ``result`` with its ``report`` set. A default page that exists gets a number."""
         content = html.encode(errors="xmlcharrefreplace")
         if self.named:

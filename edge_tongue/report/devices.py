@@ -1,7 +1,5 @@
 """Adds the benchmarks of devices to an export's report, which is written long before they exist."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Mapping

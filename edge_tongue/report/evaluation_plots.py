@@ -1,7 +1,5 @@
 """The reliability diagram and the learning curves."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 from matplotlib.ticker import MaxNLocator, PercentFormatter

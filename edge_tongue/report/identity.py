@@ -1,7 +1,5 @@
 """Which model a page is about."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from os import PathLike

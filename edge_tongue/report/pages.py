@@ -1,7 +1,5 @@
 """Renders the templates. Everything put into them is escaped, and nothing is fetched."""
 
-from __future__ import annotations
-
 from importlib.metadata import version
 
 import jinja2

@@ -4,8 +4,6 @@ Text stays text, so the viewer's fonts draw it and Matplotlib needs no Chinese o
 measures Chinese only roughly, so no layout may depend on the width of a label.
 """
 
-from __future__ import annotations
-
 import base64
 import io
 import re

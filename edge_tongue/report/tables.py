@@ -1,7 +1,5 @@
 """A page's table as data. Its HTML and its CSV are both made from this."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Any
 

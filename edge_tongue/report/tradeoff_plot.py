@@ -1,7 +1,5 @@
 """Accuracy against latency, for a teacher and its students."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from matplotlib.ticker import FormatStrFormatter, LogLocator, NullFormatter, PercentFormatter

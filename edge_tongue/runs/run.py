@@ -38,7 +38,7 @@ class Run:
     training: dict[str, Any] = field(default_factory=dict)
     """How training went."""
     synthetic: bool = False
-    teacher: "Run | None" = None
+    teacher: Run | None = None
     """For a student, the model that it learned from, with the same photos."""
     calibration: dict[str, Calibration] = field(default_factory=dict)
     """By camera mode, the one in use first. Empty in a run of an earlier release."""
@@ -83,7 +83,7 @@ class Run:
         rows = self.training.get("earlier_photos", [])
         return self.examples + [Example(**{**row, "path": Path(row["path"])}) for row in rows]
 
-    def for_camera(self, camera: str) -> "Run":
+    def for_camera(self, camera: str) -> Run:
         """With the temperatures and thresholds that were fitted for that camera mode."""
         model, chosen = self.model, self.calibration[camera]
         if chosen.temperatures:
@@ -117,7 +117,7 @@ class Run:
         labels = label_indices(crops.requested, self.tasks)
         return Predictions.of(self.tasks, crops.status, labels, outputs or self.outputs(crops))
 
-    def with_photos_in(self, place: Path) -> "Run":
+    def with_photos_in(self, place: Path) -> Run:
         """Its own photos, with their labels and splits, under a folder or beside a table."""
         root = (place.parent if place.is_file() else place).resolve()
         common = Path(os.path.commonpath([example.path.parent for example in self.examples]))

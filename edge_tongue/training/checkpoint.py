@@ -1,7 +1,5 @@
 """Training as it stands after an epoch, and the file from which the same command goes on."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import logging

@@ -1,7 +1,5 @@
 """What every classifier's training starts with: photos read, split, located and cropped."""
 
-from __future__ import annotations
-
 import logging
 from collections import Counter
 from collections.abc import Callable, Sequence

@@ -1,7 +1,5 @@
 """Where training runs."""
 
-from __future__ import annotations
-
 import torch
 
 from edge_tongue.runtime.errors import InputError

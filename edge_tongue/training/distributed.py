@@ -1,7 +1,5 @@
 """The processes that train one model together: those that torchrun started, or just this one."""
 
-from __future__ import annotations
-
 import atexit
 import hashlib
 import logging

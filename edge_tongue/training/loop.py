@@ -1,7 +1,5 @@
 """The one training loop, for every network: with resuming, weight averaging and DDP."""
 
-from __future__ import annotations
-
 import copy
 import logging
 import math

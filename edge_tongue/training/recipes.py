@@ -22,7 +22,7 @@ class Recipe:
     warm_up: float = 0.3
     """The share of training over which that loss comes in. An untrained network is consistent."""
 
-    def continued(self) -> "Recipe":
+    def continued(self) -> Recipe:
         """For going on from trained weights: a few epochs at full size, and at a lower rate."""
 
         def schedule(photos: int) -> Schedule:

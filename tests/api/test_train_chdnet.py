@@ -28,7 +28,7 @@ def data(tmp_path_factory):
 @pytest.mark.parametrize("classes", [2, 3])
 @pytest.mark.parametrize("classifier", CLASSIFIERS)
 def test_every_classifier_learns_and_is_saved_with_no_pickle(classifier, classes, tmp_path):
-    data = write_cutouts(tmp_path / "data", dict(list(COUNTS.items())[:classes]))
+    data = write_cutouts(tmp_path / "data", dict.fromkeys("abc"[:classes], 30))
     trained = edge_tongue.train_chdnet(data, tmp_path / "run", classifier=classifier, **SMALL)
     assert {file.suffix for file in trained.run.iterdir()} == {".json", ".safetensors", ".onnx"}
     assert edge_tongue.evaluate(trained.run, split="val").accuracy.value == trained.val_accuracy

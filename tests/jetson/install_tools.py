@@ -6,14 +6,13 @@ Needs Linux on x86-64, ``micromamba``, ``cc``, ``nm`` and ``readelf``.
 
 python3.8/      JetPack 5's Python
 jetpack5/       the NumPy and Pillow of its Ubuntu 20.04
-tensorrt-*/     NVIDIA's Python bindings, over empty libraries: every name and signature is real,
-                and nothing can be computed
+tensorrt-*/     NVIDIA's bindings for that Python, over empty libraries: every name and signature
+                is real, and nothing can be computed
 """
 
 import re
 import shutil
 import subprocess
-import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -55,8 +54,7 @@ def _packages(folder: Path, *requirements: str) -> None:
 
 
 def _bindings(folder: Path, requirement: str) -> None:
-    """For the Python that runs the tests."""
-    _packages(folder, requirement, "--python-version", "{}.{}".format(*sys.version_info))
+    _packages(folder, requirement)
     module = folder / "tensorrt_bindings" / "tensorrt.so"
     undefined = _run("nm", "-D", "--undefined-only", module)
     symbols = re.findall(r" U (\w*(?:Infer|[pP]arser|PluginRegistry)\w*)$", undefined, re.M)

@@ -5,7 +5,6 @@ import enum
 import json
 import os
 import subprocess
-import sys
 from functools import cache
 from pathlib import Path
 
@@ -18,7 +17,7 @@ from edge_tongue.runtime.engines.backends import open_engine
 from edge_tongue.runtime.engines.trt.builder import build_plan, settings_for
 from edge_tongue.runtime.engines.trt.gpu import open_gpu
 from edge_tongue.runtime.errors import CheckFailed
-from tests.jetson.install_tools import BINDINGS
+from tests.jetson.install_tools import BINDINGS, PYTHON38
 
 # By the type that a signature declares, that of the argument which it takes.
 ALIASES = {"buffer": "bytes", "Buffer": "bytes", "SupportsInt": "int"}
@@ -28,7 +27,7 @@ ALIASES = {"buffer": "bytes", "Buffer": "bytes", "SupportsInt": "int"}
 def real_api(folder):
     script = Path(__file__).with_name("describe_bindings.py")
     environment = {**os.environ, "PYTHONPATH": str(folder)}
-    return json.loads(subprocess.check_output([sys.executable, script], env=environment))
+    return json.loads(subprocess.check_output([PYTHON38, script], env=environment))
 
 
 def exercise(trt, bundle):

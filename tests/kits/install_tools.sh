@@ -55,13 +55,15 @@ wheels() {
         --no-deps --no-compile --only-binary=:all: "$@"
 }
 
+# With a Python of its own, since it has no build for ours.
 oldest_runtime() {
-    wheels --target . 'onnxruntime==1.20.*'
+    micromamba create --quiet --yes --prefix "$PWD/python" --channel conda-forge python=3.13
+    wheels --target . --python-version 3.13 'onnxruntime==1.20.*' numpy
 }
 
 node_packages() {
     npm install --prefix . --silent --ignore-scripts --no-package-lock --no-audit --no-fund \
-        onnxruntime-node@1.31.1 typescript@5.9.3
+        onnxruntime-node@1.31.1 typescript@7.1.2
 }
 
 jars() {
@@ -113,7 +115,7 @@ arm_python() {
 }
 
 debian
-once onnxruntime-1.20 python oldest_runtime
+once onnxruntime-1.20 micromamba oldest_runtime
 once node npm node_packages
 once jvm mvn jars "$here/jvm/pom.xml"
 if $slow; then

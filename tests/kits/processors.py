@@ -35,7 +35,8 @@ def _python(where, folder):
     if where == "here":
         return [sys.executable], {}
     if where == "1.20":
-        return [sys.executable], {"PYTHONPATH": str(installed("onnxruntime-1.20"))}
+        folder = installed("onnxruntime-1.20")
+        return [folder / "python/bin/python"], {"PYTHONPATH": str(folder)}
     if where not in _ARM_PARTS:
         return [program("qemu-x86_64-static"), "-cpu", where, sys.executable], {}
     # qemu looks for a file under this root first. ONNX Runtime crashes on the host's cpuinfo.

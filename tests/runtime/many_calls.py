@@ -31,7 +31,7 @@ def photos(tongue):
         for height, width in rng.integers(1, 100, (2, 2)):
             yield tongue[200 : 200 + height, 270 : 270 + width]
         yield tongue[200:204, : rng.integers(1, 640)]
-        yield small.crop((0, 0, *rng.integers(1, 60, 2)))
+        yield small.crop((0, 0, *rng.integers(1, 60, 2).tolist()))
         yield from (jpeg, jpeg[:-50], rng.bytes(20), f"missing-{rng.integers(10**9)}.jpg")
         yield tongue[..., 0]
 

@@ -5,8 +5,6 @@ stored as integers, symmetric along their first axis, behind a DQ. After: the ro
 floats, and no Q or DQ. Activations are no longer rounded, so the outputs move slightly.
 """
 
-from __future__ import annotations
-
 import numpy as np
 import onnx
 import onnx_ir as ir

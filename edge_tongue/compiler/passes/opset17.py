@@ -5,8 +5,6 @@ cannot express is left as it is, for ``check.py`` to refuse by name. ONNX's own 
 used, because it stops at Resize, Pad and Split.
 """
 
-from __future__ import annotations
-
 import onnx
 import onnx_ir as ir
 from onnx_ir.passes.common import RemoveUnusedNodesPass

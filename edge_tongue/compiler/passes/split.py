@@ -1,7 +1,5 @@
 """Cuts a locator's graph in two, so that each pass computes only what it needs."""
 
-from __future__ import annotations
-
 import onnx
 from onnx import helper
 from onnx.utils import Extractor

@@ -1,7 +1,5 @@
 """What the bundles for apps, mobile and web, have in common."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 

@@ -5,8 +5,6 @@ was gated is the one that every board builds. What differs by version is how the
 to honour it, and ``runtime/trt/builder.py`` settles that on the board.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from pathlib import Path
 

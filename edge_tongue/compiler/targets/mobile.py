@@ -1,7 +1,5 @@
 """Android, iOS and Node, through ONNX Runtime."""
 
-from __future__ import annotations
-
 from edge_tongue.assets import KITS
 from edge_tongue.compiler.target import Packer, Target, files_of
 from edge_tongue.compiler.targets import app_files

@@ -1,7 +1,5 @@
 """``model.ort``, ``stream.ort`` and their operators, for a reduced build of ONNX Runtime."""
 
-from __future__ import annotations
-
 import subprocess
 import sys
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """Refuses a graph that any of the TensorRT versions would reject or, worse, misread."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 

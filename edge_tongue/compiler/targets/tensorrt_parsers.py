@@ -6,8 +6,6 @@ data are left out even where TensorRT has them. The attribute limits matter most
 8.x reports nothing, and computes something else.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,5 @@
 """Rewrites the nodes on 1-D tensors that TensorRT takes only on two or more dimensions."""
 
-from __future__ import annotations
-
 import numpy as np
 import onnx
 import onnx_ir as ir

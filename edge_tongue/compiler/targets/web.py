@@ -1,7 +1,5 @@
 """Browsers: a static page over ONNX Runtime's WebAssembly build."""
 
-from __future__ import annotations
-
 import shlex
 import shutil
 from dataclasses import replace

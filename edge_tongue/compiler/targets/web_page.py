@@ -10,8 +10,6 @@
 ============== ====================================================================================
 """
 
-from __future__ import annotations
-
 import json
 import lzma
 from collections.abc import Mapping

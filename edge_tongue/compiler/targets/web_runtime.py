@@ -4,8 +4,6 @@ The user's own npm fetches it, from whatever registry it is set up for, and it i
 byte is used before the package has matched the hash below, and none of it is run here.
 """
 
-from __future__ import annotations
-
 import base64
 import hashlib
 import io

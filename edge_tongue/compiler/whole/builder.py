@@ -1,7 +1,5 @@
 """A small way to write ONNX by hand, and to call whole graphs from it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import count
 from typing import Any

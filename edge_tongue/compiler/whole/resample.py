@@ -3,8 +3,6 @@
 An image is uint8 (H, W, 3), a box or window int64 (4,), and ``frame`` the image's width and height.
 """
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

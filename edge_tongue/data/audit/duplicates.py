@@ -3,8 +3,6 @@
 Sketches name each photo's likeliest twins, and only those few pairs are compared with care.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple

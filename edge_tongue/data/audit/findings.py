@@ -1,7 +1,5 @@
 """What a check of labelled photos finds."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from pathlib import Path
 

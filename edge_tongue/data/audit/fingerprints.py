@@ -1,7 +1,5 @@
 """What is known of a photo before a model is chosen: whether it can be used, and its thumbnail."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path

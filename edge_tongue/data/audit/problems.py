@@ -1,7 +1,5 @@
 """Data problems that stop training. ``check`` reports them in advance."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path

@@ -4,8 +4,6 @@ All tongues have much the same outline and shading, so neither tells a copy from
 does is the fine detail, which agrees only once the two pictures are laid exactly over each other.
 """
 
-from __future__ import annotations
-
 from functools import cache
 
 import numpy as np

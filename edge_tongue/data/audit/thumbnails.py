@@ -1,7 +1,5 @@
 """Small pictures of whole photos, for a contact sheet."""
 
-from __future__ import annotations
-
 import io
 from collections.abc import Iterable
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Photos decoded, located and cropped once, and then read back from disk as often as needed."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Reads a user's class-by-attribute table."""
 
-from __future__ import annotations
-
 import logging
 from collections import Counter
 from pathlib import Path

@@ -1,7 +1,5 @@
 """When two labels are the same class."""
 
-from __future__ import annotations
-
 import logging
 import re
 from collections import Counter, defaultdict

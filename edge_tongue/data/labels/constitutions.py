@@ -1,7 +1,5 @@
 """The nine constitutions of traditional Chinese medicine: their names and tongue signs."""
 
-from __future__ import annotations
-
 import re
 
 from edge_tongue.runtime.text import plain

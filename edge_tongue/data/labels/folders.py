@@ -1,7 +1,5 @@
 """Reads the examples in class folders, with or without train, val and test folders."""
 
-from __future__ import annotations
-
 import logging
 import unicodedata
 from dataclasses import replace

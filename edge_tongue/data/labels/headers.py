@@ -1,7 +1,5 @@
 """What people call the columns of a label table, each name as ``text.plain`` gives it."""
 
-from __future__ import annotations
-
 from itertools import product
 
 

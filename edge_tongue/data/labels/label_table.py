@@ -1,7 +1,5 @@
 """Reads the examples that a label table lists."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Sequence
 from dataclasses import replace

@@ -3,8 +3,6 @@
 Where two readings are both plausible, it stops and names them.
 """
 
-from __future__ import annotations
-
 import shlex
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Finds the file that a table's cell names."""
 
-from __future__ import annotations
-
 import os
 from collections import defaultdict
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Labelled photos, from class folders or a label table."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Reads a text table or a workbook into rows of clean text, whatever they mean."""
 
-from __future__ import annotations
-
 import csv
 import io
 import math

@@ -1,7 +1,5 @@
 """Finds the tasks of labelled photos, each with its classes in order and its attribute matrix."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace

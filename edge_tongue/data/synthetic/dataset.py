@@ -1,7 +1,5 @@
 """A data set of drawn tongues whose signs follow the constitution matrix."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 

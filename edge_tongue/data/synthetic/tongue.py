@@ -4,8 +4,6 @@ The signs are exaggerated so that a small network learns them in seconds. They a
 attributes' names, and say nothing about what those look like in a clinic.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection
 
 import numpy as np

@@ -3,8 +3,6 @@
 The equation numbers are the paper's. docs/chdnet.md says which readings are this project's own.
 """
 
-from __future__ import annotations
-
 from contextlib import nullcontext
 
 import torch

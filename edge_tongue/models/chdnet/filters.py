@@ -1,7 +1,5 @@
 """Learns CHDNet's filters: one pass a stage, in memory that does not grow with the photos."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 import numpy as np

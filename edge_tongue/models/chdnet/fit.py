@@ -1,7 +1,5 @@
 """The steps of fitting a CHDNet."""
 
-from __future__ import annotations
-
 import itertools
 from array import array
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """The paper's seven classifiers, as scikit-learn has them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any

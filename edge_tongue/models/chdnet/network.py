@@ -1,7 +1,5 @@
 """CHDNet: the extractor, and a classifier whose threshold is folded into its probabilities."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Fits the threshold and the probabilities to scores of photos that a classifier had not seen."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

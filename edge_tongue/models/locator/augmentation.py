@@ -3,8 +3,6 @@
 Each change also reports the fault that it causes, which is how the faults get their labels.
 """
 
-from __future__ import annotations
-
 import io
 
 import numpy as np

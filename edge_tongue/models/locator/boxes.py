@@ -4,8 +4,6 @@ Everything is arithmetic on static shapes with no Boolean tensor, because Boolea
 made TensorRT's builds fail. A flag is a float that is exactly 0 or 1.
 """
 
-from __future__ import annotations
-
 import torch
 from torch import Tensor
 

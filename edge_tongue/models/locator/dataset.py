@@ -1,7 +1,5 @@
 """Folders of photos in which the tongue is marked: by a mask, by a box, or as absent."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Drawn pictures that resemble a tongue and show none: blobs, flowers, lips and teeth."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.random import Generator
 from PIL import Image, ImageChops, ImageDraw, ImageFilter

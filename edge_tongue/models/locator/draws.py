@@ -1,7 +1,5 @@
 """The random choices that the locator's training scenes are made of."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Which locator a command uses: the one that ships, or the user's own."""
 
-from __future__ import annotations
-
 import json
 from os import PathLike
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Renders a stack of pictures through a window, point-sampled as ``resample.view`` does."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 

@@ -4,8 +4,6 @@ Both are stacks of dense 3×3 convolutions behind a stride-4 stem. Depthwise con
 multiply-adds, but run more slowly in INT8, and far more slowly in WebAssembly.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import pairwise
 

@@ -1,7 +1,5 @@
 """The locator's training batches and loss."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Iterable
 from functools import lru_cache, partial

@@ -1,7 +1,5 @@
 """The steps after each network. ``runtime/locate.py`` describes their inputs and outputs."""
 
-from __future__ import annotations
-
 import torch
 from torch import Tensor, nn
 

@@ -1,7 +1,5 @@
 """Drawn heads and shoulders, in which a photo of a mouth is set to make a selfie."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.random import Generator
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter

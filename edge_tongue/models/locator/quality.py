@@ -3,8 +3,6 @@
 Brightness, colour and size are measured. The other faults are learned: see ``network.FAULTS``.
 """
 
-from __future__ import annotations
-
 import torch
 from torch import Tensor
 

@@ -1,7 +1,5 @@
 """The training views of the two networks: whole photos for the detector, and close views."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -16,6 +14,7 @@ from edge_tongue.models.locator.draws import chance, either_sign, log_uniform
 from edge_tongue.models.locator.layers import Layer, around, onto, onto_view, render
 from edge_tongue.models.locator.network import FAULTS, VIEW
 from edge_tongue.models.locator.subjects import Subject, Subjects, grade
+from edge_tongue.runtime.locate import as_box
 from edge_tongue.runtime.outcomes import Outcome
 
 _ABSENT = np.array([0] + [np.nan] * len(FAULTS), np.float32)
@@ -118,7 +117,8 @@ def wide_view(subjects: Subjects, rng: Generator) -> WideView:
         subject = (subjects.tongue if chance(rng, 0.8) else subjects.other)(rng, as_taken=0.2)
         window = _whole_photo(rng, subject, aspect, smallest=0.06)
         decoys = 0 if subject.on_plain else int(rng.integers(4))
-        part, label = render(_layers(subjects, rng, subject, window, decoys), tuple(size))
+        width, height = size.tolist()
+        part, label = render(_layers(subjects, rng, subject, window, decoys), (width, height))
         view.paste(part, tuple(corner))
         labels.paste(label, tuple(corner))
         if box := label.getbbox():
@@ -219,5 +219,5 @@ def _padded(
     """Both pictures, plain outside the box ``inside``."""
     pictures = Image.new("RGB", view.size, _plain_colour(rng)), Image.new("L", view.size)
     for picture, content in zip(pictures, (view, label), strict=True):
-        picture.paste(content.crop(tuple(inside)), tuple(inside[:2]))
+        picture.paste(content.crop(as_box(inside)), as_box(inside)[:2])
     return pictures

@@ -1,7 +1,5 @@
 """How well a locator does on marked photos, run just as ``locate`` runs it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Marked photos, reduced to what the locator's training scenes need and held in memory."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 

@@ -5,8 +5,6 @@ result is always that of the last pass, so a rival is inspected before the best 
 whose name ends in AGAIN repeats the one before it in a better window.
 """
 
-from __future__ import annotations
-
 from enum import IntEnum, auto
 
 import torch

@@ -5,8 +5,6 @@ is done to a tongue is done to closed mouths and objects too, so that the networ
 apart by the traces of pasting.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 

@@ -1,7 +1,5 @@
 """Makes the backbone that training starts from."""
 
-from __future__ import annotations
-
 import logging
 from os import PathLike
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Reshape fusion (Wen et al. 2024, section 5)."""
 
-from __future__ import annotations
-
 from torch import Tensor, nn
 
 _LARGEST_GRID = 8

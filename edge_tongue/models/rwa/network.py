@@ -1,7 +1,5 @@
 """RWA, the reshaped wavelet attention network (Wen et al. 2024, doi 10.1007/s44196-024-00402-1)."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Self

@@ -1,7 +1,5 @@
 """The backbone of the students that 0.2.0 stored: a ResNet with one block in each stage."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import pairwise
 

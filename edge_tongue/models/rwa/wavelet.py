@@ -7,8 +7,6 @@ RWA uses only the pooled output of the block. With D_b the linear map to band b:
 * the 1x1 convolution commutes with GAP, and becomes a linear layer on the same weights.
 """
 
-from __future__ import annotations
-
 from functools import cache
 
 import numpy as np

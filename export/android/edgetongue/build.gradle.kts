@@ -14,5 +14,5 @@ android {
 dependencies {
     // An app that asks for a later release gets that one.
     api("com.microsoft.onnxruntime:onnxruntime-android:1.32.0")
-    api("org.jetbrains.kotlinx:kotlinx-coroutines-android:1.10.2")
+    api("org.jetbrains.kotlinx:kotlinx-coroutines-android:1.11.0")
 }

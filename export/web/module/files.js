@@ -27,7 +27,7 @@ export const reader = (open) => async (name) => {
  */
 export async function verified(read) {
   const subtle = globalThis.crypto?.subtle;
-  if (!subtle) throw new Error("Checking a bundle needs HTTPS or localhost, or Node 20 or later.");
+  if (!subtle) throw new Error("Checking a bundle needs HTTPS or localhost.");
   /** @param {string} fault */
   const damaged = (fault) => new Error(`The bundle is damaged: ${fault}. Download it again.`);
   const manifest = await read("manifest.json");

@@ -70,7 +70,7 @@ def test_resizing_is_pillows_at_any_size(bundle, size):
         errors = single(pixels).probabilities - staged(pixels).probabilities
         # On noise, the error of 8-bit weights grows with the number of pixels that are averaged.
         assert np.abs(errors).max() <= 2 + (max(height, width) / size) ** 0.5
-        assert abs(errors.mean()) < 0.3  # Pillow rounds ties up
+        assert abs(errors.mean()) < 0.5  # Pillow rounds ties up, in each of its two passes
 
     check()
 

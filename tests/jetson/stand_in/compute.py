@@ -53,7 +53,7 @@ def call(name, *arguments):
         return pickle.load(_worker().stdout)
 
 
-@lru_cache(maxsize=None)  # noqa: UP033 (Python 3.8)
+@lru_cache(maxsize=None)
 def _worker():
     command = [os.environ["STAND_IN_PYTHON"], "-I", __file__]
     worker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)

@@ -263,7 +263,7 @@ class IExecutionContext(_Noted, driver.Resource):
             assert buffers[name].dtype == dtype, f"the types differ for {name}"
         inputs = {name: buffers[name].bytes.tobytes() for name in engine.inputs}
         results = compute.call("run", engine.handle, inputs)
-        for (name, (dtype, _)), result in zip(engine.outputs.items(), results):  # noqa: B905
+        for (name, (dtype, _)), result in zip(engine.outputs.items(), results):
             values = np.frombuffer(result, dtype)
             wrong = name == "probabilities" and ("answers" in broken or engine._is_wrong)
             buffers[name].bytes[:] = (np.roll(values, 1) if wrong else values).view(np.uint8)

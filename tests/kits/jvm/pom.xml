@@ -8,16 +8,16 @@
 
   <dependencies>
     <dependency>
-      <groupId>org.jetbrains.kotlin</groupId><artifactId>kotlin-stdlib</artifactId><version>2.2.21</version>
+      <groupId>org.jetbrains.kotlin</groupId><artifactId>kotlin-stdlib</artifactId><version>2.5.0</version>
     </dependency>
     <dependency>
-      <groupId>org.jetbrains.kotlinx</groupId><artifactId>kotlinx-coroutines-core-jvm</artifactId><version>1.10.2</version>
+      <groupId>org.jetbrains.kotlinx</groupId><artifactId>kotlinx-coroutines-core-jvm</artifactId><version>1.11.0</version>
     </dependency>
     <dependency>
-      <groupId>org.jetbrains.kotlin</groupId><artifactId>kotlin-compiler-embeddable</artifactId><version>2.2.21</version>
+      <groupId>org.jetbrains.kotlin</groupId><artifactId>kotlin-compiler-embeddable</artifactId><version>2.5.0</version>
     </dependency>
     <dependency>
-      <groupId>org.robolectric</groupId><artifactId>robolectric</artifactId><version>4.16</version>
+      <groupId>org.robolectric</groupId><artifactId>robolectric</artifactId><version>4.19</version>
       <exclusions><exclusion><groupId>androidx.test</groupId><artifactId>*</artifactId></exclusion>
         <exclusion><groupId>androidx.test.espresso</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
@@ -33,7 +33,7 @@
     <plugins>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
-        <version>3.8.1</version>
+        <version>3.11.0</version>
         <executions>
           <execution>
             <id>with-dependencies</id>
@@ -50,7 +50,7 @@
             <configuration>
               <artifactItems>
                 <artifactItem>
-                  <groupId>org.robolectric</groupId><artifactId>android-all</artifactId><version>15-robolectric-13954326</version>
+                  <groupId>org.robolectric</groupId><artifactId>android-all</artifactId><version>15-robolectric-14663667-2</version>
                   <outputDirectory>${tools}/android</outputDirectory>
                 </artifactItem>
                 <artifactItem>
@@ -58,7 +58,7 @@
                   <outputDirectory>${tools}/core</outputDirectory>
                 </artifactItem>
                 <artifactItem>
-                  <groupId>org.json</groupId><artifactId>json</artifactId><version>20250517</version>
+                  <groupId>org.json</groupId><artifactId>json</artifactId><version>20261213</version>
                   <outputDirectory>${tools}/core</outputDirectory>
                 </artifactItem>
                 <artifactItem>
@@ -66,11 +66,11 @@
                   <outputDirectory>${tools}/android</outputDirectory>
                 </artifactItem>
                 <artifactItem>
-                  <groupId>org.robolectric</groupId><artifactId>android-all-instrumented</artifactId><version>15-robolectric-13954326-i7</version>
+                  <groupId>org.robolectric</groupId><artifactId>android-all-instrumented</artifactId><version>15-robolectric-14663667-2-i7</version>
                   <outputDirectory>${tools}/android</outputDirectory>
                 </artifactItem>
                 <artifactItem>
-                  <groupId>org.jetbrains.kotlinx</groupId><artifactId>kotlinx-coroutines-android</artifactId><version>1.10.2</version>
+                  <groupId>org.jetbrains.kotlinx</groupId><artifactId>kotlinx-coroutines-android</artifactId><version>1.11.0</version>
                   <outputDirectory>${tools}/libraries</outputDirectory>
                 </artifactItem>
                 <artifactItem>

@@ -104,8 +104,9 @@ def test_a_file_is_known_by_its_content(tmp_path):
 
 def test_palette_sixteen_bits_and_cmyk():
     image = Image.fromarray(CLEAN)
-    assert error(saved(image.quantize(), "PNG")) < 2
-    assert error(saved(image.quantize(), "GIF")) < 2
+    palette = image.quantize()
+    for kind in ("PNG", "GIF"):
+        assert error(saved(palette, kind), np.asarray(palette.convert("RGB"))) == 0
     assert error(saved(image.convert("CMYK"), "JPEG", quality=95)) < 1
     rows = b"".join(b"\0" + (row * np.uint16(257)).astype(">u2").tobytes() for row in CLEAN)
     assert error(png(96, 64, 16, rows)) == 0
