@@ -149,3 +149,16 @@ def test_the_newest_whole_run_is_the_default(tmp_path):
         (tmp_path / name / "run.json").touch()
         os.utime(tmp_path / name / "run.json", (age, age))
     assert newest_run(tmp_path) == tmp_path / "a"
+
+
+def test_weights_that_were_downloaded_once_need_no_network(tmp_path, monkeypatch):
+    repository = tmp_path / "models--timm--test_resnet.r160_in1k"
+    (snapshot := repository / "snapshots" / "abc").mkdir(parents=True)
+    (repository / "refs").mkdir()
+    (repository / "refs" / "main").write_text("abc")
+    saved = timm.create_model("test_resnet").state_dict()
+    safetensors.torch.save_file(saved, snapshot / "model.safetensors")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr("socket.getaddrinfo", lambda *_, **__: pytest.fail("The hub was asked."))
+    loaded = create_backbone("test_resnet", True).state_dict()
+    assert all(torch.equal(weight, saved[name]) for name, weight in loaded.items())

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import timm
 import torch
+from huggingface_hub import try_to_load_from_cache
 from torch import nn
 
 from edge_tongue.runtime.errors import InputError
@@ -47,14 +48,23 @@ def create_backbone(
         if any(before.ndim > 1 and torch.equal(before, after) for before, after in pairs):
             raise foreign
         return loaded
+    if not pretrained:
+        return blank
     try:
-        return create(pretrained=True) if pretrained else blank
+        return create(pretrained=True, pretrained_cfg_overlay=_downloaded(name))
     except Exception as error:  # the hub client and each layer of the network have their own
         raise InputError(
             f"The pretrained weights of {name} could not be downloaded. On a connected machine, "
             f"fetch model.safetensors from https://huggingface.co/timm/{name} and give it with "
             "--weights FILE; or start from random weights with --from-scratch."
         ) from error
+
+
+def _downloaded(name: str) -> dict[str, str]:
+    """timm would ask the hub again for each fold, and the hub is often out of reach in China."""
+    config = timm.get_pretrained_cfg(name)
+    file = config.hf_hub_id and try_to_load_from_cache(config.hf_hub_id, "model.safetensors")
+    return {"file": file} if isinstance(file, str) else {}
 
 
 def fixed_size(name: str) -> int | None:
