@@ -10,7 +10,7 @@ import pytest
 ROOT = Path(__file__).parent.parent
 
 
-def test_the_wheel_is_one_package_that_runs_the_demo(tmp_path):
+def test_the_wheel_is_one_package_with_the_built_in_model(tmp_path, photo):
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
@@ -27,22 +27,21 @@ def test_the_wheel_is_one_package_that_runs_the_demo(tmp_path):
     for path in (recipes / "mobile.toml", kits / "android", kits / "jetson", kits / "web", locator):
         assert path.exists() and path.resolve().is_relative_to(tmp_path)
     assert locator.stat().st_size <= 3e6
-    assert_the_demo_runs_from(tmp_path / "site")
+    for words in (["export", "signs", "--target=mobile", "--out=out"], ["predict", "out", photo]):
+        command, environment = [sys.executable, "-m", "edge_tongue", *words], {"PYTHONPATH": "site"}
+        said = subprocess.check_output(command, cwd=tmp_path, env=os.environ | environment)
+    assert b"fissure" in said
 
 
 @pytest.mark.slow
 def test_an_install_from_git_runs_the_demo(tmp_path):
-    install = ["install", "--no-deps", "--target", tmp_path / "site", f"git+{ROOT.as_uri()}"]
-    subprocess.run([sys.executable, "-m", "pip", *install], check=True)
-    assert_the_demo_runs_from(tmp_path / "site")
-
-
-def assert_the_demo_runs_from(site):
     """Outside the checkout, with no weights to be had."""
+    site = tmp_path / "site"
+    install = ["install", "--no-deps", "--target", site, f"git+{ROOT.as_uri()}"]
+    subprocess.run([sys.executable, "-m", "pip", *install], check=True)
     offline = {"PYTHONPATH": str(site), "HF_HUB_OFFLINE": "1", "HF_HOME": str(site.parent / "hub")}
     command = [sys.executable, "-m", "edge_tongue", "demo", "--json"]
-    environment = os.environ | offline | {"OMP_NUM_THREADS": "1"}  # other tests run beside it
-    demo = json.loads(subprocess.check_output(command, cwd=site.parent, env=environment))
+    demo = json.loads(subprocess.check_output(command, cwd=site.parent, env=os.environ | offline))
     assert demo["exported"]["precision"] == "int8"
     assert demo["exported"]["parity"]["int8"]["shipped"]["accuracy"]["value"] > 0.85
     assert [p["message"] for p in demo["predictions"]] == ["synthetic demo"] * 9
