@@ -11,10 +11,10 @@ from functools import partial
 import numpy as np
 import torch
 import torch.nn.functional as F
-from timm.optim import Muon
 from torch import Tensor
 
 from edge_tongue.data.cache.crops import Crops
+from edge_tongue.models.muon import Muon
 from edge_tongue.models.network import Network
 from edge_tongue.models.objective import Schedule, mixed_precision
 from edge_tongue.progress import track

@@ -7,7 +7,6 @@ from functools import lru_cache, partial
 import numpy as np
 import torch
 import torch.nn.functional as F
-from timm.optim import Muon
 from torch import Tensor, nn
 
 from edge_tongue.models.locator.boxes import CELL_CENTRES, best_two, decode
@@ -22,6 +21,7 @@ from edge_tongue.models.locator.scenes import (
 )
 from edge_tongue.models.locator.sources import TONGUE, UNKNOWN
 from edge_tongue.models.locator.subjects import Subjects
+from edge_tongue.models.muon import Muon
 from edge_tongue.models.objective import Objective, Schedule, mixed_precision
 
 BATCH = 64
