@@ -58,7 +58,7 @@ def bundle_identity(manifest: Manifest, folder: str | PathLike[str]) -> Identity
     facts: dict[str, str] = {
         Message("Bundle"): _name(folder),
         Message("Model"): _MODELS.get(manifest.model, manifest.model),
-        Message("Target"): manifest.target,
+        Message("Target"): "" if manifest.target == BUILT_IN else manifest.target,
         Message("Numeric precision"): manifest.precision.upper(),
         Message("Tasks"): _names(manifest.tasks),
         Message("Crop"): _pixels(manifest.preprocessing.size),

@@ -41,7 +41,9 @@ def tradeoff(
     axes.set_xlim(min(times) / 1.6, max(times) * 1.6)
     accuracies = [least_accuracy, *(model.val.accuracy for model in models.values())]
     axes.set_ylim(min(accuracies) - 0.02, min(max(accuracies) + 0.02, 1.004))  # no tick over 100%
-    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axes.xaxis.set_major_locator(
+        LogLocator(subs=(1, 2, 5) if max(times) < 100 * min(times) else (1,))
+    )
     axes.xaxis.set_major_formatter(FormatStrFormatter("%g"))
     axes.xaxis.set_minor_formatter(NullFormatter())
     axes.yaxis.set_major_formatter(PercentFormatter(1))
