@@ -52,7 +52,7 @@ def deployments(
             openvino.Core().read_model(source),
             nncf.Dataset([crop[None] for crop in crops]),
             preset=nncf.QuantizationPreset.PERFORMANCE,
-            ignored_scope=nncf.IgnoredScope(types=list(ignored)),
+            ignored_scope=nncf.Scope(types=list(ignored)),
         )
         openvino.save_model(quantized, file, compress_to_fp16=False)
 
@@ -64,7 +64,7 @@ def deployments(
     engines = {
         "ONNX Runtime, FP32": Ort(source),
         "ONNX Runtime, its INT8": Ort(made("operators.onnx", operators)),
-        "OpenVINO, bfloat16": OpenVino(source),
+        "OpenVINO, float": OpenVino(source),
         "OpenVINO, INT8": OpenVino(made("int8.xml", by_nncf)),
     }
     if not int8:  # the literal RWA, whose wavelets are slow in INT8
