@@ -118,7 +118,7 @@ def gather(given: argparse.Namespace) -> dict[str, Model]:
             engines = working(deployments(fp32, int8, sample(run, 64), work / folder.name), run)
             models[title] = Model(run, engines, {"INT8": int8, "FP32": fp32})
         models[title].seeds.append(scores(run, fp32, work / f"{folder.name}.json"))
-    return models | {"RWA in other toolkits": published_rwa(run, work / "rwa")}
+    return models | {"RWA in other toolkits": published_rwa(models[STUDENT].run, work / "rwa")}
 
 
 def native_times(models: dict[str, Model]) -> dict[str, tuple[float, str]]:

@@ -218,6 +218,7 @@ def _padded(
 ) -> tuple[Image.Image, Image.Image]:
     """Both pictures, plain outside the box ``inside``."""
     pictures = Image.new("RGB", view.size, _plain_colour(rng)), Image.new("L", view.size)
+    box = as_box(inside)
     for picture, content in zip(pictures, (view, label), strict=True):
-        picture.paste(content.crop(as_box(inside)), as_box(inside)[:2])
+        picture.paste(content.crop(box), box[:2])
     return pictures
