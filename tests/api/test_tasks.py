@@ -23,7 +23,10 @@ def signs(drawn, tmp_path):
     return two_task_table(drawn, tmp_path / "signs.csv")
 
 
-def test_several_label_columns_get_a_question_that_shows_the_options(command, signs):
+def test_several_label_columns_get_a_question_that_shows_the_options(
+    command, signs, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)  # where the report is written
     done = command("check", signs)
     assert done.returncode == 2
     assert "--label-column body --label-column coating" in done.stderr
